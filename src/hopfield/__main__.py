@@ -1,0 +1,6 @@
+"""`python -m hopfield`."""
+
+from hopfield.cli.app import main
+
+if __name__ == "__main__":
+    main()

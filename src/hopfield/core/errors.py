@@ -1,0 +1,63 @@
+"""Every error that the library raises. A message says what was wrong, where, and what to do.
+
+Messages name options as Python spells them (`shape=`, `rule="hebb"`); the command line respells
+them (`--shape`, `--rule hebb`).
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hopfield.core.arrays import FilePath
+
+
+class HopfieldError(Exception):
+    """The base of all errors."""
+
+
+class InputError(HopfieldError, ValueError):
+    """Data or an option that cannot be used."""
+
+
+class CapacityError(InputError):
+    """More patterns than this memory can hold."""
+
+
+class LimitError(InputError):
+    """A job past a stated limit, refused before it allocates."""
+
+
+class FileError(HopfieldError, OSError):
+    """A file that the system would not read or write."""
+
+
+class MissingFileError(FileError, FileNotFoundError):
+    """A file or folder that does not exist."""
+
+
+class MissingExtraError(HopfieldError, ImportError):
+    """A feature whose optional dependencies are not installed."""
+
+
+@contextmanager
+def accessing(path: FilePath) -> Iterator[None]:
+    """Turn the system's complaints about `path` into one-line errors."""
+    try:
+        yield
+    except HopfieldError:
+        raise
+    except FileNotFoundError as error:
+        raise MissingFileError(f"{path}: no such file or folder; check the path") from error
+    except OSError as error:
+        raise FileError(f"{path}: {error.strerror or error}") from error
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Wrap the imports of an optional feature."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"this needs {error.name}, which is not installed; "
+            f'in the hopfield source folder, run: pip install ".[{extra}]"'
+        ) from error

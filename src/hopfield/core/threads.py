@@ -1,0 +1,109 @@
+"""Splitting a job over threads, so that the result does not depend on their number.
+
+The caller fixes the size of a chunk and BLAS is held to one thread, so each chunk's arithmetic is
+the same however many threads share the chunks.
+"""
+
+import functools
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from hopfield.core.options import whole_number
+from hopfield.core.progress import progress
+
+T = TypeVar("T")
+
+
+def in_chunks(
+    task: Callable[[slice], T], count: int, size: int, threads: int | None, doing: str = "Working"
+) -> list[T]:
+    """`task` on each slice of `size` out of `count` items, with the results in order.
+
+    A task that can run for long calls `check_interrupt` every tenth of a second or so.
+    """
+    workers = thread_count(threads)
+    chunks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
+    with single_threaded_blas:
+        if len(chunks) == 1:
+            return [task(chunks[0])]
+        results = []
+        with progress(doing, len(chunks)) as advance, _mapper(workers) as map_tasks:
+            for result in map_tasks(task, chunks):
+                results.append(result)
+                advance(1)
+        return results
+
+
+def thread_count(threads: int | None) -> int:
+    """The number that `threads=` stands for: by default, the cores that this process may use."""
+    if threads is not None:
+        return whole_number("threads", threads)
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def check_interrupt() -> None:
+    """End this worker's task if its job has been abandoned, as by Ctrl-C."""
+    if _worker.abandoned is not None and _worker.abandoned.is_set():
+        raise CancelledError
+
+
+class _Worker(threading.local):
+    abandoned: threading.Event | None = None
+
+
+_worker = _Worker()
+
+
+@contextmanager
+def _mapper(workers: int) -> Iterator[Callable[..., Iterator[Any]]]:
+    if workers == 1:
+        yield map
+        return
+    abandoned = threading.Event()
+    pool = ThreadPoolExecutor(workers, "hopfield", lambda: setattr(_worker, "abandoned", abandoned))
+    try:
+        yield pool.map
+    finally:
+        abandoned.set()
+        pool.shutdown(cancel_futures=True)
+
+
+class _SingleThreadedBlas:
+    """BLAS's thread count belongs to the process, so the last caller to leave restores it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._callers = 0
+        self._before: list[tuple[Any, int]] = []
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._callers:
+                libraries = _blas_libraries(with_scipy="scipy.linalg" in sys.modules)
+                self._before = [(library, library.get_num_threads()) for library in libraries]
+                for library in libraries:
+                    library.set_num_threads(1)
+            self._callers += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if not self._callers:
+                for library, threads in self._before:
+                    library.set_num_threads(threads)
+
+
+single_threaded_blas = _SingleThreadedBlas()
+
+
+@functools.cache
+def _blas_libraries(with_scipy: bool) -> list[Any]:
+    """The search takes milliseconds, so it is repeated only when SciPy brings its own BLAS."""
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)

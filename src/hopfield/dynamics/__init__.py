@@ -1,0 +1,1 @@
+"""Couplings and states in, states out: the compiled kernels."""

@@ -1,0 +1,1 @@
+"""The field's standard measurements, one call each."""

@@ -1,0 +1,1 @@
+"""The formats that users keep their patterns and problems in."""

@@ -1,0 +1,1 @@
+"""Problems written as an energy, and solved by descending it."""

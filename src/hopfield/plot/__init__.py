@@ -1,0 +1,1 @@
+"""Pictures of patterns, recalls and networks."""
