@@ -1,0 +1,152 @@
+"""Text files as people and spreadsheets save them: lines, cells and numbers, in and out.
+
+Every reader of text starts here, so all take the same encodings, separators and numbers.
+"""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from hopfield.core.arrays import FilePath
+from hopfield.core.atomic import replacing
+from hopfield.core.errors import InputError, LimitError
+from hopfield.files.opening import read_bytes
+
+MAX_LINES = 10_000_000
+SEPARATORS = ("\t", ";", ",", " ")
+"""A space stands for any run of white space."""
+
+_WORDS = {"true": 1.0, "false": 0.0, "?": math.nan, "": math.nan}
+_NO_DATA = re.compile(r'```\w*\s*|"?sep=.?"?\s*')
+_FORMULA = re.compile(r"'*(\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n])")
+
+
+class NoDataError(InputError):
+    """A file that holds nothing of the kind that was asked for."""
+
+
+class Row(NamedTuple):
+    """The cells of a line, and its number in the file, from 1."""
+
+    line: int
+    cells: list[str]
+
+
+def read_lines(path: FilePath) -> list[str]:
+    """The lines of a file in UTF-8, UTF-16 or Windows-1252, without their ends.
+
+    A Markdown fence and Excel's `sep=` line are emptied, so the others keep their numbers.
+    """
+    from bs4.dammit import UnicodeDammit
+
+    encodings = ["utf-8", "windows-1252", "latin-1"]
+    text = UnicodeDammit(read_bytes(path), user_encodings=encodings).unicode_markup or ""
+    if "\0" in text:
+        raise NoDataError(f"{path}: not a text file; from a spreadsheet, save it as CSV")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MAX_LINES:
+        raise LimitError(f"{path}: has more than {MAX_LINES:,} lines, the limit; split it")
+    lines = text.split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return ["" if _NO_DATA.fullmatch(line) else line for line in lines]
+
+
+def read_rows(path: FilePath) -> list[Row]:
+    """Each row that is not empty, title and header included, without empty cells at its end."""
+    lines = read_lines(path)
+    separator = find_separator(lines)
+    rows = (Row(at, trimmed(split_cells(line, separator))) for at, line in enumerate(lines, 1))
+    return [row for row in rows if row.cells]
+
+
+def split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The column names, if any, and the rows from the first that is data. A title is dropped."""
+    start = next((at for at, row in enumerate(rows) if is_data(row.cells)), len(rows))
+    named = 0 < start < len(rows) and len(rows[start - 1].cells) >= len(rows[start].cells)
+    return rows[start - 1].cells if named else [], rows[start:]
+
+
+def find_separator(lines: Sequence[str]) -> str:
+    """The separator that cuts `lines` into the most numbers and the fewest other cells."""
+    lines = sample(lines, 24, 400)
+
+    def score(separator: str) -> int:
+        rows = (split_cells(line, separator) for line in lines)
+        votes = ([-1 if number(cell) is None else 1 for cell in row] for row in rows)
+        return sum(max(0, sum(row) + 2) for row in votes if len(row) > 1 and 1 in row)
+
+    # With no separator at all, the first wins, and a line is one cell.
+    return max(SEPARATORS, key=score)
+
+
+def sample(lines: Sequence[str], count: int, length: int | None = None) -> list[str]:
+    """About `count` lines that are not blank, from all over the file, cut to `length`."""
+    filled = [line for line in lines if line and not line.isspace()]
+    return [line[:length] for line in filled[:: max(1, len(filled) // count)]]
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    """The cells of one line, without quotes and the spaces around them."""
+    if '"' in line:
+        spaced = line.replace("\t", " ").strip() if separator == " " else line
+        try:
+            cells = next(csv.reader([spaced], delimiter=separator, skipinitialspace=True))
+        except csv.Error:
+            cells = [line]
+    elif separator == " ":
+        return line.split()
+    else:
+        cells = line.split(separator)
+    return list(map(str.strip, cells))
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    """`cells` without the empty ones at the end."""
+    end = len(cells)
+    while end and not cells[end - 1]:
+        end -= 1
+    return cells[:end]
+
+
+def number(cell: str) -> float | None:
+    """The value of `+1`, `1.0`, `1,0`, `1e0` or `TRUE`; NaN for `?` or nothing; None for text."""
+    try:
+        return None if "_" in cell else float(cell.replace(",", ".").replace("\u2212", "-"))
+    except ValueError:
+        return _WORDS.get(cell.lower())
+
+
+def is_data(cells: list[str]) -> bool:
+    """Whether most of the cells that are filled are numbers, unlike a title's or a header's."""
+    filled = [number(cell) is not None for cell in cells if cell]
+    return 2 * sum(filled) > len(filled)
+
+
+def write_csv(path: FilePath, rows: Iterable[Iterable[object]]) -> None:
+    """Write a table in which floats are exact, and no text can become a spreadsheet formula."""
+    with replacing(path) as file:
+        file.write(csv_text(rows).encode())
+
+
+def csv_text(rows: Iterable[Iterable[object]], separator: str = ",") -> str:
+    """What `write_csv` writes."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(
+        [defused(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return text.getvalue()
+
+
+def defused(text: str) -> str:
+    """`text` behind an apostrophe, if a spreadsheet would run it as a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def restored(text: str) -> str:
+    """The inverse of `defused`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
