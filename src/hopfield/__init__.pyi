@@ -1,8 +1,13 @@
 from . import experiments as experiments
 from . import plot as plot
 from . import rules as rules
+from .core.corrupt import corrupt as corrupt
 from .core.errors import CapacityError as CapacityError
 from .core.errors import HopfieldError as HopfieldError
 from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
+from .core.results import Result as Result
 from .core.version import __version__ as __version__
+from .memories.base import Memory as Memory
+from .memories.hopfield import Hopfield as Hopfield
+from .memories.loading import load as load

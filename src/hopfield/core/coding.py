@@ -1,0 +1,117 @@
+"""From the user's numbers to signs, and back.
+
+Binary data comes as -1/+1, 0/1, 0/255 or bool, in any dtype. Inside, a cell is +1 (on), -1 (off)
+or 0 (unknown), in int8.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, Self, TypeAlias
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Signs
+from hopfield.core.errors import InputError
+from hopfield.core.options import first_offender, one_of
+from hopfield.core.threads import in_chunks
+
+Zero: TypeAlias = Literal["unknown", "off"] | None
+
+_CODINGS = ((-1, 1), (0, 1), (0, 255))
+_CACHE_SIZED = 2**17
+
+
+@dataclass(frozen=True)
+class Coding:
+    """The two values that stand for off and on, and their dtype."""
+
+    off: int
+    on: int
+    dtype: str
+
+    @classmethod
+    def read(cls, patterns: Array, name: str = "patterns") -> tuple[Self, Signs]:
+        """The coding of complete patterns, and their signs in the same shape."""
+        signs, found = _signs_and_values(patterns, threads=1)
+        for off, on in _CODINGS:
+            if found <= {off, on}:
+                if 0 in found:
+                    signs += signs - 1
+                dtype = np.result_type(patterns, np.int8) if off else patterns.dtype
+                return cls(off, on, dtype.name), signs
+        raise _not_binary(name, patterns, unknown_allowed=False)
+
+    def read_probes(
+        self, probes: Array, zero: Zero = None, name: str = "probe", threads: int | None = 1
+    ) -> Signs:
+        """The signs of probes in any coding, for a memory with this one."""
+        one_of("zero", zero, (None, "unknown", "off"))
+        signs, found = _signs_and_values(probes, threads)
+        known = found - {"nan"}
+        if not (known <= {-1, 0, 1} or known <= {0, 255}):
+            raise _not_binary(name, probes, unknown_allowed=True)
+        if 0 in found and (probes.dtype == bool or (zero or self._zero(found, name)) == "off"):
+            signs -= probes == 0
+        return signs
+
+    def decode(self, signs: Signs, out: Array | None = None) -> Array:
+        """Signs in this coding. If any is unknown, the result is a masked array."""
+        values = np.empty(signs.shape, self.dtype) if out is None else out
+        values[...] = signs if self.off else signs > 0
+        if self.on != 1:
+            values *= self.on
+        if out is None and not signs.all():
+            return np.ma.masked_array(values, signs == 0)
+        return values
+
+    def _zero(self, found: set[int | str], name: str) -> Zero:
+        fix = 'say what 0 means with zero="off" or zero="unknown"'
+        if self.off == 0:
+            if -1 in found:
+                raise InputError(f"{name} has both 0 and -1, but this memory's off is 0; {fix}")
+            return "off"
+        if -1 not in found and "nan" not in found:
+            raise InputError(f"{name} has 0 but no -1, and this memory holds -1/+1; {fix}")
+        return "unknown"
+
+
+def is_binary(values: Array) -> bool:
+    """Whether the known cells of `values` fit one of the codings."""
+    found = _signs_and_values(values, threads=1)[1] - {"nan"}
+    return any(found <= set(coding) for coding in _CODINGS)
+
+
+def _signs_and_values(values: Array, threads: int | None) -> tuple[Signs, set[int | str]]:
+    """The sign of each number, and which of 1, -1, 0, 255, "nan" and "other" occur."""
+    flat = values.reshape(-1)
+    signs = np.empty(flat.size, np.int8)
+
+    def read(part: slice) -> set[int | str]:
+        block = flat[part]
+        np.subtract((block > 0).view(np.int8), (block < 0).view(np.int8), out=signs[part])
+        found: set[int | str] = set()
+        left = block.size
+        for value in (1, -1, 0, 255, "nan"):
+            if count := int(
+                np.count_nonzero(np.isnan(block) if value == "nan" else block == value)
+            ):
+                found.add(value)
+                if not (left := left - count):
+                    return found
+        return found | {"other"}
+
+    size = _CACHE_SIZED * 8 // flat.itemsize
+    found = set().union(*in_chunks(read, flat.size, size, threads, "Reading"))
+    return signs.reshape(values.shape), found
+
+
+def _not_binary(name: str, values: Array, unknown_allowed: bool) -> InputError:
+    codings = "use one coding throughout: -1/+1, 0/1, 0/255 or bool"
+    unknown = np.isnan(values)
+    if unknown.any() and not unknown_allowed:
+        where = first_offender(name, values, unknown)
+        return InputError(f"{where}; only a probe may have unknown cells, so fill it in")
+    if (other := ~(unknown | np.isin(values, (-1, 0, 1, 255)))).any():
+        fix = "" if unknown_allowed else ", or keep grey levels and real values with hf.store"
+        return InputError(f"{first_offender(name, values, other)}; {codings}{fix}")
+    firsts = [first_offender(name, values, values == v) for v in (-1, 0, 1, 255) if v in values]
+    return InputError(f"mixed codings: {', '.join(firsts)}; {codings}")

@@ -1,0 +1,91 @@
+"""Which axes count patterns, and which are a pattern's own shape."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Mask, Shape, describe_shape
+from hopfield.core.errors import InputError
+from hopfield.core.options import as_shape, finite_numbers, numbers, one_of
+
+
+def stack_of_patterns(patterns: Any, shape: Any = None, name: str = "patterns") -> Array:
+    """`patterns` with a first axis that counts them. A flat vector is one pattern."""
+    array = numbers(name, patterns)
+    if array.size == 0 or array.ndim == 0:
+        raise InputError(f"there are no {name}; give at least one, as an array of cells")
+    if shape is None:
+        return array[None] if array.ndim == 1 else array
+    shape = as_shape(shape)
+    if math.prod(shape) not in (array.size, array[0].size):
+        raise InputError(
+            f"{name} of {describe_shape(array.shape)} do not fit shape= {describe_shape(shape)}; "
+            f"give one pattern of {math.prod(shape)} cells, or one along each step of the first axis"
+        )
+    return array.reshape(-1, *shape)
+
+
+def refuse_square(patterns: Any, name: str = "patterns") -> None:
+    """A square 2-D array is most likely one picture, and not a pattern a row."""
+    shape = numbers(name, patterns).shape
+    if len(shape) == 2 and shape[0] == shape[1] > 1:
+        raise InputError(
+            f"{name} of {describe_shape(shape)} could be one picture or {shape[0]} patterns; "
+            f"give shape={shape} for one picture, or shape={shape[:1]} for a pattern a row"
+        )
+
+
+def arranged(size: int, shape: Any) -> Shape:
+    """The shape of `size` units: flat, unless the user gives one."""
+    sizes = (size,) if shape is None else as_shape(shape)
+    if math.prod(sizes) != size:
+        raise InputError(
+            f"shape= gives {_cells(sizes)}, but there are {size} units; make them agree"
+        )
+    return sizes
+
+
+def is_batch(array: Array, shape: Shape, name: str = "probe") -> bool:
+    """False for one item of `shape`, or flat; True if there is one more leading axis."""
+    size = math.prod(shape)
+    if array.shape in (shape, (size,)):
+        return False
+    if array.shape[1:] in (shape, (size,)):
+        return True
+    found = array.shape[1:] if array.ndim > len(shape) else array.shape
+    raise InputError(
+        f"{name} has {_cells(found)}, but this memory's patterns have {_cells(shape)}; "
+        "give that shape, or a flat vector, or a batch of either"
+    )
+
+
+def per_probe(name: str, values: Any, shape: Shape, count: int = 1) -> Array:
+    """A number, one for each cell, or one for each cell of each probe, as 1 or `count` rows."""
+    array = finite_numbers(name, values)
+    size = math.prod(shape)
+    if array.ndim == 0:
+        return np.full((1, size), array)
+    if is_batch(array, shape, name) and len(array) not in (1, count):
+        wanted = "one row" if count == 1 else f"one row, or one for each of the {count} probes"
+        raise InputError(f"{name} has {len(array)} rows; give {wanted}")
+    return array.reshape(-1, size)
+
+
+def held_cells(clamp: Any, known: Mask, shape: Shape) -> Mask:
+    """The cells that `clamp=` holds: none, all the known ones, or the known ones in a mask."""
+    if np.ndim(clamp) == 0:
+        return known & bool(one_of("clamp", clamp, (False, True, None)))
+    mask = per_probe("clamp", clamp, shape, len(known))
+    if not np.isin(mask, (0, 1)).all():
+        raise InputError("clamp= must be True, False, or a mask that is True at the cells to hold")
+    return known & mask.astype(bool)
+
+
+def rows_of(array: Array, part: slice | Array) -> Array:
+    """Part of an array whose single row, if it has only one, serves every probe."""
+    return array if len(array) == 1 else array[part]
+
+
+def _cells(shape: Shape) -> str:
+    return f"{math.prod(shape)} cells" + (f" ({describe_shape(shape)})" if len(shape) > 1 else "")

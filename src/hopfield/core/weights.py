@@ -1,0 +1,163 @@
+"""The weights of a pairwise network, held as a matrix (dense or sparse) or as factors.
+
+Each kind holds *raw* numbers, and W = raw / divisor. Raw Hebbian weights are integers, so their
+sums are exact and rounding cannot decide a tie.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hopfield.core.archive import Contents
+from hopfield.core.arrays import Array, Floats
+from hopfield.core.limits import require_room
+from hopfield.core.options import square_matrix
+
+ROUNDING = 1e-12
+"""A float sum this small, next to the sizes of its terms, counts as zero."""
+
+_KEPT_BYTES = 2**28
+_BLOCK_CELLS = 2**20
+
+
+class Weights(ABC):
+    """What the rest of the library needs to know about W, whatever holds it."""
+
+    size: int
+    divisor: float
+    integral: bool
+    """Whether the raw weights are integers."""
+    bound: float
+    """No raw sum over a state is larger than this."""
+    rounding: Floats | float
+    """How far each unit's raw sum may be from its true value."""
+
+    @abstractmethod
+    def sums(self, values: Array) -> Array:
+        """The raw W v for each row v of a float array, in that array's dtype."""
+
+    @abstractmethod
+    def outgoing(self) -> Any:
+        """The raw matrix as [from, to], which may be shared and is not to be changed."""
+
+    @property
+    def exact_dtype(self) -> type[np.floating[Any]]:
+        """The narrowest float in which `sums` of states loses nothing."""
+        return np.float32 if self.integral and self.bound < 2**24 else np.float64
+
+    def matrix(self) -> Any:
+        """A new W[to, from], in float64."""
+        matrix = self.outgoing().T.astype(np.float64)
+        entries = matrix if isinstance(matrix, np.ndarray) else matrix.data
+        entries /= self.divisor
+        return matrix
+
+
+class Matrix(Weights):
+    """Any square matrix W[to, from], dense or SciPy sparse. It is copied."""
+
+    def __init__(self, weights: Any, name: str = "weights") -> None:
+        given = square_matrix(name, weights)
+        self.size = given.shape[0]
+        self.sparse = not isinstance(given, np.ndarray)
+        dtype = np.float32 if given.dtype.kind == "f" and given.itemsize <= 4 else np.float64
+        self._raw = given.T.tocsr().astype(dtype) if self.sparse else given.T.astype(dtype, "C")
+        entries = self._raw.data if self.sparse else self._raw
+        reach = np.asarray(abs(self._raw).sum(axis=0, dtype=np.float64))
+        self.integral = bool(reach.max() < 2**31 and (entries == np.rint(entries)).all())
+        # A power of two changes no digit, and brings any scale within float32's range.
+        exponent = 0 if self.integral else max(math.frexp(reach.max())[1], -1000)
+        np.ldexp(entries, -exponent, out=entries)
+        self.divisor = math.ldexp(1, -exponent)
+        reach *= self.divisor
+        self.bound = float(reach.max())
+        self.rounding = 0.0 if self.integral else max(ROUNDING, float(np.finfo(dtype).eps)) * reach
+        self._copies = {self._raw.dtype: self._raw}
+
+    def sums(self, values: Array) -> Array:
+        if values.dtype not in self._copies:
+            self._copies[values.dtype] = self._raw.astype(values.dtype)
+        return np.ascontiguousarray(values @ self._copies[values.dtype])
+
+    def outgoing(self) -> Any:
+        return self._raw
+
+    def to_contents(self) -> Contents:
+        """What a memory file keeps: W, in the precision that it came in."""
+        matrix = self.matrix().astype(self._raw.dtype, copy=False)
+        if not self.sparse:
+            return {"dense": matrix}
+        rows = matrix.tocsr()
+        return {"data": rows.data, "indices": rows.indices, "indptr": rows.indptr}
+
+    @classmethod
+    def from_contents(cls, contents: Contents) -> "Matrix":
+        """The inverse of `to_contents`."""
+        if "dense" in contents:
+            return cls(contents["dense"])
+        from scipy.sparse import csr_array
+
+        size = len(contents["indptr"]) - 1
+        rows = csr_array((contents["data"], contents["indices"], contents["indptr"]), (size, size))
+        rows.check_format()
+        return cls(rows)
+
+
+class Factors(Weights):
+    """F F' / divisor with a zero diagonal, for F of N x R: no N x N matrix is needed.
+
+    F is int8 signs, or float64; `rounding` is then how exactly F F' is known.
+    """
+
+    def __init__(self, factors: Array, divisor: float = 1, rounding: float = 0.0) -> None:
+        self.factors, self.divisor, self.rounding = factors, divisor, rounding
+        self.size, self.rank = factors.shape
+        self.integral = factors.dtype == np.int8
+        self.bound = factors.size if self.integral else self.size * self.diagonal.max()
+        self._copies = {factors.dtype: factors}
+
+    @cached_property
+    def diagonal(self) -> Floats:
+        """The diagonal of F F', which the weights leave out."""
+        if self.integral:
+            return np.full(self.size, float(self.rank))
+        return np.asarray(np.einsum("ir,ir->i", self.factors, self.factors))
+
+    def overlaps(self, values: Array) -> Array:
+        """F'v for each row v."""
+        return np.asarray(
+            sum(values[:, rows] @ block for rows, block in self._blocks(values.dtype))
+        )
+
+    def sums(self, values: Array) -> Array:
+        overlaps, sums = self.overlaps(values), np.empty(values.shape, values.dtype)
+        for rows, block in self._blocks(values.dtype):
+            np.matmul(overlaps, block.T, out=sums[:, rows])
+        sums -= values * self.diagonal.astype(values.dtype)
+        return sums
+
+    def outgoing(self) -> Array:
+        require_room(
+            8 * self.size**2,
+            f"the {self.size:,} x {self.size:,} weight matrix",
+            "recall, fields and energy work without it",
+        )
+        factors = self.factors.astype(self.exact_dtype, copy=False)
+        raw: Array = factors @ factors.T
+        np.fill_diagonal(raw, 0)
+        return raw
+
+    def _blocks(self, dtype: np.dtype[Any]) -> Iterator[tuple[slice, Array]]:
+        """F in `dtype`: whole and kept if it is small, else converted a few rows at a time."""
+        if dtype not in self._copies and self.factors.size * dtype.itemsize <= _KEPT_BYTES:
+            self._copies[dtype] = self.factors.astype(dtype)
+        if dtype in self._copies:
+            yield slice(None), self._copies[dtype]
+            return
+        step = -(-_BLOCK_CELLS // self.rank)
+        for start in range(0, self.size, step):
+            yield slice(start, start + step), self.factors[start : start + step].astype(dtype)

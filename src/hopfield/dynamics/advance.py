@@ -1,0 +1,110 @@
+"""The loop over probes and sweeps, and how a run is seen to end.
+
+All of a run's progress lives in arrays, so the kernel can return at any sweep and be called again.
+That is how Ctrl-C is seen, and how states are recorded.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hopfield.core.arrays import Array
+from hopfield.core.results import CYCLE, FIXED_POINT, LIMIT, RUNNING
+from hopfield.dynamics.compiled import helper, kernel
+from hopfield.dynamics.forms import Form
+from hopfield.dynamics.streams import scramble
+from hopfield.dynamics.units import QUIET, UNFINISHED, Dynamics, Probe, is_settled, sweep
+
+REMEMBERED_STATES = 32
+
+
+class Batch(NamedTuple):
+    """A row for each probe; `bias` and `slack` may have one row for all. See `Probe`."""
+
+    states: Array
+    caches: Array
+    bias: Array
+    slack: Array
+    free: Array
+    seeds: Array
+    streams: Array
+    cursors: Array
+    logs: Array
+    seen: Array
+    """Hashes of earlier states; no columns if the dynamics is random."""
+    sweeps: Array
+    status: Array
+    off_value: int
+    tie_up: bool
+
+
+@kernel
+def advance(
+    dynamics: Dynamics, form: Form, batch: Batch, max_sweeps: int, pace: int, budget: int
+) -> bool:
+    """Run each running probe for up to `pace` sweeps, and `budget` in all. True if any is left."""
+    left = False
+    for row in range(len(batch.states)):
+        probe, seen, stop = probe_at(batch, row), batch.seen[row], batch.sweeps[row] + pace
+        while batch.status[row] == RUNNING:
+            done = batch.sweeps[row]
+            if done >= max_sweeps:
+                batch.status[row] = FIXED_POINT if is_settled(form, probe) else LIMIT
+            elif done >= stop or budget <= 0:
+                left = True
+                break
+            else:
+                if len(seen) and not probe.cursor[0]:
+                    _remember(seen, _hash(probe.state), done)
+                # A sweep's random numbers do not depend on how many the earlier sweeps drew.
+                probe.stream[0] = scramble(batch.seeds[row] + np.uint64(done))
+                outcome = sweep(dynamics, form, probe)
+                budget -= 1
+                if outcome != UNFINISHED:
+                    batch.sweeps[row], probe.cursor[0] = done + 1, 0
+                    if outcome == QUIET:
+                        batch.status[row] = FIXED_POINT
+                    elif len(seen) and _is_among(seen, _hash(probe.state)):
+                        batch.status[row] = CYCLE
+    return left
+
+
+@helper
+def probe_at(batch: Batch, row: int) -> Probe:
+    shared = min(row, len(batch.bias) - 1)
+    return Probe(
+        batch.states[row],
+        batch.caches[row],
+        batch.bias[shared],
+        batch.slack[shared],
+        batch.free[row],
+        batch.streams[row : row + 1],
+        batch.cursors[row : row + 1],
+        batch.logs[row],
+        batch.off_value,
+        batch.tie_up,
+    )
+
+
+@helper
+def _hash(state: Array) -> np.uint64:
+    total = np.uint64(0)
+    for unit in range(len(state)):
+        total += scramble(np.uint64(4 * unit + 2 + state[unit]))
+    return total
+
+
+@helper
+def _remember(seen: Array, state: np.uint64, sweeps: int) -> None:
+    """Recent states show a short cycle at once; one from each power of two shows any (Brent)."""
+    seen[1 + sweeps % (len(seen) - 1)] = state
+    if sweeps & (sweeps - 1) == 0:
+        seen[0] = state
+
+
+@helper
+def _is_among(seen: Array, state: np.uint64) -> bool:
+    found = False
+    for index in range(len(seen)):
+        found |= seen[index] == state
+    return found

@@ -1,0 +1,34 @@
+"""Counting bits in kernels."""
+
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
+
+from hopfield.core.arrays import Array
+from hopfield.dynamics.compiled import helper
+
+
+def _popcount(context: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda _, builder, __, words: builder.ctpop(words[0])
+
+
+popcount = intrinsic(_popcount)
+
+
+@helper
+def distance(first: Array, second: Array) -> int:
+    """The number of cells in which two packed patterns differ."""
+    total = 0
+    for word in range(len(first)):
+        total += popcount(first[word] ^ second[word])
+    return total
+
+
+@helper
+def known_distance(first: Array, second: Array, known: Array) -> int:
+    """The same, over the cells that are set in `known`."""
+    total = 0
+    for word in range(len(first)):
+        total += popcount((first[word] ^ second[word]) & known[word])
+    return total

@@ -1,0 +1,113 @@
+"""The stages of a recall: fill in the unknown cells, descend, and draw any still undecided."""
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Floats, Mask, Signs
+from hopfield.core.results import LIMIT, RUNNING
+from hopfield.core.threads import check_interrupt
+from hopfield.dynamics.advance import REMEMBERED_STATES, Batch, advance
+from hopfield.dynamics.graded import relax
+from hopfield.dynamics.landscape import Landscape
+from hopfield.dynamics.plan import Plan
+from hopfield.dynamics.recorder import Recorder
+
+_STEPS_A_CALL = 2**29
+
+
+class Descent:
+    """One chunk of probes on one thread. After `run`, `batch` holds where they ended."""
+
+    def __init__(self, landscape: Landscape, plan: Plan, probes: Signs, seeds: Array) -> None:
+        count, size = probes.shape
+        self.landscape, self.plan = landscape, plan
+        self.dynamics = plan.dynamics(landscape.divisor)
+        self.recorder = Recorder(landscape, probes) if plan.record else None
+        self.batch = Batch(
+            states=probes.copy(),
+            caches=np.empty(0),
+            bias=landscape.bias,
+            slack=landscape.slack,
+            free=np.empty((count, size), bool),
+            seeds=seeds,
+            streams=np.empty(count, np.uint64),
+            cursors=np.zeros(count, np.int64),
+            logs=np.full((count, size if plan.record == "updates" else 0, 3), -1.0),
+            seen=np.zeros((count, REMEMBERED_STATES if plan.kind.deterministic else 0), np.uint64),
+            sweeps=np.zeros(count, np.int64),
+            status=np.zeros(count, np.int8),
+            off_value=landscape.off_value,
+            tie_up=landscape.tie_up,
+        )
+
+    def run(self, held: Mask | None = None, gains: Array | None = None) -> None:
+        """Descend, with the `held` cells fixed. With `gains`, a graded relaxation comes first."""
+        states, plan = self.batch.states, self.plan
+        free = np.True_ if held is None else ~held
+        everyone, partial = slice(None), not states.all()
+        if partial and plan.kind.fills_first:
+            unknown = states == 0
+            if gains is None:
+                self._refresh()
+                self._descend(unknown.any(axis=1), unknown, 1 if plan.temperature else None)
+            else:
+                self._relax(unknown.any(axis=1), unknown, gains)
+        if gains is not None:
+            self._relax(everyone, free, gains)
+        if not len(self.batch.caches):
+            self._refresh()
+        self._descend(everyone, free)
+        if partial and not states.all():
+            self._descend(self._draw_undecided(), free)
+        if plan.temperature:
+            self.batch.status[:] = LIMIT
+
+    def energies(self) -> Floats:
+        """The energy of each probe's present state."""
+        return self.landscape.energies(self.batch.states, self.batch.caches)
+
+    def _descend(
+        self, probes: Mask | slice, free: Mask | np.bool_, limit: int | None = None
+    ) -> None:
+        batch, plan = self.batch, self.plan
+        batch.status[probes], batch.free[:], batch.seen[:] = RUNNING, free, 0
+        limit = min(limit or plan.max_sweeps, plan.max_sweeps)
+        size, width = batch.states.shape[1], batch.caches.shape[1]
+        budget = _STEPS_A_CALL // (size * (width + 128)) + 1
+        pace, left = (1 if self.recorder else budget), True
+        while left:
+            check_interrupt()
+            left = advance(self.dynamics, self.landscape.form, batch, limit, pace, budget)
+            if self.recorder:
+                self.recorder.catch_up(batch, self.energies(), plan.kind.simultaneous)
+
+    def _relax(self, probes: Mask | slice, free: Mask | np.bool_, gains: Array) -> None:
+        batch = self.batch
+        batch.free[:] = free
+        rows = np.arange(len(batch.states))[probes]
+        for _ in relax(self.landscape, gains, batch, rows, self.plan.max_sweeps):
+            check_interrupt()
+            if self.recorder:
+                self.recorder.catch_up(batch, self.landscape.energies(batch.states), True)
+
+    def _draw_undecided(self) -> Mask:
+        """Give each undecided cell a random state, and return the probes that had any."""
+        states = self.batch.states
+        probes: Mask = np.asarray(~states.all(axis=1))
+        for row in np.flatnonzero(probes):
+            cells = states[row] == 0
+            states[row, cells] = np.random.default_rng(self.batch.seeds[row]).choice(
+                (-1, 1), cells.sum()
+            )
+        self._refresh()
+        if self.recorder:
+            self.recorder.amend(probes, states, self.energies())
+        return probes
+
+    def _refresh(self) -> None:
+        self.batch = self.batch._replace(caches=self.landscape.caches(self.batch.states))
+
+
+def chunk_size(count: int, size: int) -> int:
+    """Probes a chunk: enough to feed BLAS, few enough to stay in cache and to share out."""
+    roomy = min(max(2**17 // size, 64), 2**22 // size)
+    return max(1, min(roomy, max(count // 8, 2**16 // size)))

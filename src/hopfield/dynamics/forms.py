@@ -1,0 +1,196 @@
+"""The weights as kernels see them.
+
+A form keeps a *cache* for each probe, from which one unit's field is cheap, and which one unit's
+change updates cheaply. Each dynamics is written once, against `weighted_sum` and `shift`.
+
+    form      cache                a field           a change
+    Rows      every weighted sum   one look-up       add a row of N
+    Sparse    every weighted sum   one look-up       add a sparse row
+    Factored  the R overlaps       a dot product     add a row of R
+"""
+
+import weakref
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from hopfield.core.arrays import Array
+from hopfield.core.weights import Factors, Weights
+from hopfield.dynamics.compiled import method, summing_helper
+
+# Measured: rows are quicker until they fall out of the processor's cache, or factors grow wide.
+_ROWS_UP_TO = 2048
+_ROWS_WHEN_WIDER_THAN = 1 / 8
+_ROWS_AT_MOST = 16384
+
+
+class Form(Protocol):
+    """A NamedTuple of arrays. Kernels call its first three methods, and Python the others."""
+
+    def weighted_sum(self, cache: Array, unit: int, value: int) -> Any:
+        """The unit's raw field without its bias. `value` is the unit's own."""
+
+    def shift(self, cache: Array, unit: int, change: int) -> None:
+        """Update the cache for a change in the unit's value."""
+
+    def self_weight(self, unit: int) -> Any:
+        """The raw weight from the unit to itself."""
+
+    def caches(self, source: Any, values: Array) -> Array:
+        """One cache a row, for these values of the units. `source` is what the form was made of."""
+
+    def energies(self, caches: Array, values: Array) -> Array:
+        """The raw energy of each state, without the bias's part."""
+
+
+@method
+def weighted_sum(form: Form, cache: Array, unit: int, value: int) -> Any:
+    return form.weighted_sum(cache, unit, value)
+
+
+@method
+def shift(form: Form, cache: Array, unit: int, change: int) -> None:
+    form.shift(cache, unit, change)
+
+
+@method
+def self_weight(form: Form, unit: int) -> Any:
+    return form.self_weight(unit)
+
+
+class Rows(NamedTuple):
+    """A dense matrix [from, to]. `diagonal` has the cache's dtype."""
+
+    outgoing: Array
+    diagonal: Array
+
+    def weighted_sum(self, cache: Array, unit: int, value: int) -> Any:
+        return cache[unit]
+
+    def shift(self, cache: Array, unit: int, change: int) -> None:
+        _add_multiple(cache, self.outgoing[unit], change)
+
+    def self_weight(self, unit: int) -> Any:
+        return self.diagonal[unit]
+
+    def caches(self, source: Weights, values: Array) -> Array:
+        return _all_sums(source, values, self.diagonal.dtype)
+
+    def energies(self, caches: Array, values: Array) -> Array:
+        return _energies_from_sums(caches, values)
+
+
+class Sparse(NamedTuple):
+    """A CSR matrix [from, to]."""
+
+    starts: Array
+    targets: Array
+    weights: Array
+    diagonal: Array
+
+    def weighted_sum(self, cache: Array, unit: int, value: int) -> Any:
+        return cache[unit]
+
+    def shift(self, cache: Array, unit: int, change: int) -> None:
+        for entry in range(self.starts[unit], self.starts[unit + 1]):
+            cache[self.targets[entry]] += change * self.weights[entry]
+
+    def self_weight(self, unit: int) -> Any:
+        return self.diagonal[unit]
+
+    def caches(self, source: Weights, values: Array) -> Array:
+        return _all_sums(source, values, self.diagonal.dtype)
+
+    def energies(self, caches: Array, values: Array) -> Array:
+        return _energies_from_sums(caches, values)
+
+
+class Factored(NamedTuple):
+    """F F' less its `diagonal`, whose dtype holds a field; `overlap` has the cache's dtype."""
+
+    factors: Array
+    diagonal: Array
+    overlap: Array
+
+    def weighted_sum(self, cache: Array, unit: int, value: int) -> Any:
+        total = _dot(self.factors[unit], cache, self.diagonal.dtype.type)
+        return total - self.diagonal[unit] * value
+
+    def shift(self, cache: Array, unit: int, change: int) -> None:
+        _add_multiple(cache, self.factors[unit], change)
+
+    def self_weight(self, unit: int) -> Any:
+        return 0
+
+    def caches(self, source: Factors, values: Array) -> Array:
+        caches = np.zeros((len(values), self.factors.shape[1]), self.overlap.dtype)
+        exact = np.float32 if source.integral and source.size < 2**24 else np.float64
+        caches[:, : source.rank] = source.overlaps(values.astype(exact))
+        return caches
+
+    def energies(self, caches: Array, values: Array) -> Array:
+        squares = np.einsum("pr,pr->p", caches, caches, dtype=np.float64)
+        own = np.einsum("pi,i->p", values != 0, self.diagonal, dtype=np.float64)
+        return np.asarray(own - squares) / 2
+
+
+_forms: weakref.WeakKeyDictionary[Weights, Form] = weakref.WeakKeyDictionary()
+
+
+def form_of(weights: Weights) -> Form:
+    """The quickest form of these weights, in the narrowest exact numbers. It is built once."""
+    if (form := _forms.get(weights)) is None:
+        form = _forms[weights] = _new_form(weights)
+    return form
+
+
+def _new_form(weights: Weights) -> Form:
+    if isinstance(weights, Factors) and weights.size > _ROWS_UP_TO:
+        wide = weights.rank > weights.size * _ROWS_WHEN_WIDER_THAN
+        if not wide or weights.size > _ROWS_AT_MOST:
+            return _factored(weights)
+    raw = weights.outgoing()
+    if not isinstance(raw, np.ndarray):
+        starts, targets = raw.indptr.astype(np.intp), raw.indices.astype(np.uint32)
+        return Sparse(starts, targets, raw.data.astype(float), raw.diagonal().astype(float))
+    if not weights.integral:
+        return Rows(raw.astype(np.float64, copy=False), raw.diagonal().astype(np.float64))
+    rows = raw.astype(_integer_for(max(raw.max(), -raw.min()), least=np.int8))
+    reach = np.abs(rows).sum(axis=0, dtype=np.int64).max()
+    return Rows(rows, raw.diagonal().astype(_integer_for(reach, least=np.int16)))
+
+
+def _factored(weights: Factors) -> Factored:
+    if not weights.integral:
+        return Factored(weights.factors, weights.diagonal, np.empty(0))
+    # Whole vectors of 32 leave the dot product no slow remainder.
+    factors = np.pad(weights.factors, ((0, 0), (0, -weights.rank % 32)))
+    diagonal = weights.diagonal.astype(_integer_for(weights.bound, least=np.int32))
+    return Factored(factors, diagonal, np.empty(0, _integer_for(weights.size, least=np.int16)))
+
+
+def _integer_for(largest: float, least: type[np.integer[Any]]) -> np.dtype[Any]:
+    return np.promote_types(np.min_scalar_type(-int(largest) - 1), least)
+
+
+def _all_sums(weights: Weights, values: Array, dtype: np.dtype[Any]) -> Array:
+    return weights.sums(values.astype(weights.exact_dtype)).astype(dtype, copy=False)
+
+
+def _energies_from_sums(sums: Array, values: Array) -> Array:
+    return np.asarray(np.einsum("pi,pi->p", sums, values, dtype=np.float64)) / -2
+
+
+@summing_helper
+def _add_multiple(cache: Array, row: Array, multiple: int) -> None:
+    for index in range(len(cache)):
+        cache[index] += multiple * row[index]
+
+
+@summing_helper
+def _dot(row: Array, cache: Array, narrow: Any) -> Any:
+    """Casting at each step keeps Numba from widening to int64, and the vectors from narrowing."""
+    total = narrow(0)
+    for index in range(len(cache)):
+        total = narrow(total + narrow(narrow(row[index]) * narrow(cache[index])))
+    return total

@@ -1,0 +1,115 @@
+"""Relaxation with real-valued units, which leaves spurious states that trap binary ones.
+
+    v <- v + STEP (clip(GAIN h(v) / margins, -1, 1) - v)
+
+A unit's margin is the smallest positive s_i h_i over the stored patterns, so a stable pattern
+drives every unit past the clip, while a state with weak fields melts.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Floats
+from hopfield.core.couplings import Couplings
+from hopfield.core.patterns import BinaryPatterns
+from hopfield.dynamics.advance import Batch
+from hopfield.dynamics.compiled import helper, kernel
+from hopfield.dynamics.landscape import Landscape
+
+STEP = np.float32(0.3)
+GAIN = 1.5
+MAX_STEPS = 100
+
+_NOISE = np.float32(1e-5)
+_AT_REST = np.float32(1e-3)
+_ZERO, _ONE = np.float32(0), np.float32(1)
+
+
+def gains_of(couplings: Couplings, stored: BinaryPatterns | None) -> Array:
+    """What each unit's raw field is multiplied by; 0 for a unit with no field."""
+    margins, weights = couplings.margins, couplings.weights
+    if margins is None:
+        margins = _typical_fields(couplings) if stored is None else _margins(couplings, stored)
+    raw = margins * weights.divisor
+    return (GAIN / np.where(raw > weights.rounding, raw, np.inf)).astype(np.float32)
+
+
+def relax(
+    landscape: Landscape, gains: Array, batch: Batch, rows: Array, max_sweeps: int
+) -> Iterator[None]:
+    """Relax the free cells of some probes, and yield after each step, which counts as a sweep.
+
+    `batch.states` follows the signs. A probe leaves once its free units are all driven past the clip
+    on their own side, or have come to rest.
+    """
+    rows = rows[batch.sweeps[rows] < max_sweeps]
+    graded, bias = batch.states[rows].astype(np.float32), landscape.bias.astype(np.float32)
+    for _ in range(MAX_STEPS):
+        if not len(rows):
+            return
+        sums = landscape.source.sums(graded if landscape.off_value else (graded + 1) / 2)
+        count = _step(batch, rows, graded, sums, bias, gains, max_sweeps)
+        graded, rows = graded[:count], rows[:count]
+        yield
+
+
+@kernel
+def _step(
+    batch: Batch, rows: Array, graded: Array, sums: Array, bias: Array, gains: Array, limit: int
+) -> int:
+    """One step. The probes that go on move to the top of `rows` and `graded`; returns how many."""
+    count = 0
+    for place in range(len(rows)):
+        row = rows[place]
+        own_bias, state, free = bias[min(row, len(bias) - 1)], batch.states[row], batch.free[row]
+        now, fields = graded[place], sums[place]
+        going = _move(now, fields, own_bias, gains, free)
+        for unit in range(len(now)):
+            sign = np.int8(now[unit] > _NOISE) - np.int8(now[unit] < -_NOISE)
+            state[unit] = sign if sign else state[unit]
+        for unit in range(batch.logs.shape[1]):
+            if free[unit]:
+                entry = batch.logs[row, unit]
+                entry[0], entry[1], entry[2] = unit, fields[unit] + own_bias[unit], state[unit]
+        batch.sweeps[row] += 1
+        if going and batch.sweeps[row] < limit:
+            rows[count], kept = row, graded[count]
+            for unit in range(len(now) if count < place else 0):
+                kept[unit] = now[unit]
+            count += 1
+    return count
+
+
+@helper
+def _move(graded: Array, sums: Array, bias: Array, gains: Array, free: Array) -> bool:
+    """Move one probe's units, with no branches, and return whether it should go on."""
+    unsure = moving = np.int32(0)
+    for unit in range(len(graded)):
+        drive = (sums[unit] + bias[unit]) * gains[unit]
+        # Rounding must not break a tie that the gain would then amplify.
+        target = min(max(drive, -_ONE), _ONE) if abs(drive) > _NOISE else _ZERO
+        live = free[unit] & (gains[unit] > _ZERO)
+        gap = target - graded[unit] if live else _ZERO
+        moved = graded[unit] + STEP * gap
+        graded[unit] = moved
+        unsure = np.int32(unsure | (live & ((abs(target) < _ONE) | (target * moved <= _ZERO))))
+        moving = np.int32(moving | (abs(gap) > _AT_REST))
+    return bool(unsure & moving)
+
+
+def _margins(couplings: Couplings, stored: BinaryPatterns) -> Floats:
+    margins = np.full(stored.size, np.inf)
+    floor = couplings.weights.rounding / couplings.weights.divisor
+    step = 2**23 // stored.size + 1
+    for start in range(0, len(stored), step):
+        block = stored.signs(slice(start, start + step))
+        aligned = block * couplings.fields(block)
+        np.minimum(margins, aligned.min(axis=0, where=aligned > floor, initial=np.inf), out=margins)
+    return margins
+
+
+def _typical_fields(couplings: Couplings) -> Floats:
+    """With no patterns to go by, the length of a unit's row: its field in a random state."""
+    raw = couplings.weights.outgoing()
+    return np.asarray(np.sqrt((raw * raw).sum(axis=0)) / couplings.weights.divisor, np.float64)

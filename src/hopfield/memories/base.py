@@ -1,0 +1,59 @@
+"""What all memories share: saving, and showing themselves."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self
+
+from hopfield.core.archive import Contents, write_archive
+from hopfield.core.arrays import Array, FilePath, Label, Shape, describe_shape
+from hopfield.core.text import counted
+
+
+class Memory(ABC):
+    """A memory of any kind."""
+
+    model: ClassVar[str]
+    """Its name in a memory file and on the command line."""
+
+    @property
+    @abstractmethod
+    def shape(self) -> Shape:
+        """The shape of one pattern."""
+
+    @property
+    @abstractmethod
+    def count(self) -> int:
+        """The number of stored patterns; 0 for a network from weights."""
+
+    @property
+    @abstractmethod
+    def patterns(self) -> Array | None:
+        """A copy of the stored patterns, as they were given; None for a network from weights."""
+
+    @property
+    @abstractmethod
+    def labels(self) -> list[Label] | None:
+        """One label for each pattern, or None if there are none."""
+
+    @property
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """The choices that make this memory what it is, as plain values."""
+
+    def save(self, path: FilePath) -> None:
+        """Write a file for `hf.load`. If that fails, an old file at `path` is left whole."""
+        write_archive(path, {"model": self.model, **self.to_contents()})
+
+    @abstractmethod
+    def to_contents(self) -> Contents:
+        """What a memory file keeps."""
+
+    @classmethod
+    @abstractmethod
+    def from_contents(cls, contents: Contents) -> Self:
+        """The inverse of `to_contents`."""
+
+    def __repr__(self) -> str:
+        shape = describe_shape(self.shape)
+        held = f"{counted(self.count, 'pattern')} of {shape}" if self.count else f"{shape} units"
+        settings = "".join(f", {name}={value!r}" for name, value in self.settings.items())
+        return f"<{type(self).__name__}: {held}{settings}>"

@@ -1,0 +1,92 @@
+"""Patterns together with the couplings that a rule made of them."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Self, cast
+
+import numpy as np
+
+from hopfield.core.archive import Contents
+from hopfield.core.couplings import OFF_VALUE, Couplings, Units
+from hopfield.core.errors import CapacityError
+from hopfield.core.options import one_of
+from hopfield.core.patterns import BinaryPatterns
+from hopfield.core.text import counted
+from hopfield.core.threads import single_threaded_blas
+from hopfield.core.weights import Factors, Matrix
+from hopfield.rules import RULES, Custom, Projection, Rule
+
+_FULL_DIAGONAL = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """`rule` is None for the default: projection, refused when it could repair nothing."""
+
+    stored: BinaryPatterns
+    rule: Rule | None
+    couplings: Couplings
+
+    @classmethod
+    def of(cls, stored: BinaryPatterns, rule: Rule | None, units: Units | None = None) -> Self:
+        """Learn the patterns, for the given kind of unit or the rule's own."""
+        used = rule or Projection()
+        units = one_of("units", used.units if units is None else units, OFF_VALUE)
+        with single_threaded_blas:
+            couplings = used.for_units(used.learn(stored.signs()), units)
+        if rule is None and np.median(cast(Factors, couplings.weights).diagonal) > _FULL_DIAGONAL:
+            raise CapacityError(
+                f"{counted(len(stored), 'pattern')} of {counted(stored.size, 'cell')} are too many "
+                "for the default rule, which could repair nothing; hf.store picks a memory that "
+                'holds them, and rule="hebb" gives the textbook network at any load'
+            )
+        return cls(stored, rule, couplings)
+
+    def again(self, stored: BinaryPatterns) -> Self:
+        """The same rule and units, on other patterns."""
+        return self.of(stored, self.rule, self.couplings.units)
+
+    def to_contents(self) -> Contents:
+        """What a memory file keeps. A rule that is not the library's goes as its weights alone."""
+        rule = self.rule
+        contents: Contents = {"patterns": self.stored.to_contents(), "rule": None}
+        if rule is not None:
+            is_ours = type(rule) in RULES.values()
+            contents["rule"] = (
+                {"name": rule.name, **asdict(cast(Any, rule))} if is_ours else "custom"
+            )
+            if rule.saves_weights or not is_ours:
+                return contents | couplings_to_contents(self.couplings)
+        return contents | {"units": self.couplings.units}
+
+    @classmethod
+    def from_contents(cls, contents: Contents) -> Self:
+        """The inverse of `to_contents`."""
+        stored, saved = BinaryPatterns.from_contents(contents["patterns"]), contents["rule"]
+        rule: Rule | None = None
+        if saved == "custom":
+            rule = Custom()
+        elif saved is not None:
+            rule = RULES[saved["name"]](**{key: saved[key] for key in saved.keys() - {"name"}})
+        if "weights" in contents:
+            return cls(stored, rule, couplings_from_contents(contents))
+        return cls.of(stored, rule, contents["units"])
+
+
+def couplings_to_contents(couplings: Couplings) -> Contents:
+    """Couplings that cannot be rebuilt, for a memory file."""
+    weights = couplings.weights
+    return {
+        "weights": (
+            weights if isinstance(weights, Matrix) else Matrix(weights.matrix())
+        ).to_contents(),
+        "learned_thresholds": np.asarray(couplings.thresholds),
+        "units": couplings.units,
+    }
+
+
+def couplings_from_contents(contents: Contents) -> Couplings:
+    """The inverse of `couplings_to_contents`."""
+    units = one_of("units", contents["units"], OFF_VALUE)
+    return Couplings(
+        Matrix.from_contents(contents["weights"]), contents["learned_thresholds"], units
+    )

@@ -1,0 +1,65 @@
+"""What a learning rule is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Signs
+from hopfield.core.couplings import Couplings, Units
+from hopfield.core.errors import InputError
+from hopfield.core.weights import Matrix
+
+
+class Rule(ABC):
+    """Patterns in, couplings out. A subclass is a frozen dataclass of its settings."""
+
+    name: ClassVar[str]
+    units: ClassVar[Units] = "bipolar"
+    """The kind of unit that the rule's literature uses."""
+    saves_weights: ClassVar[bool] = False
+    """True if a memory file keeps the `Matrix`, since it is slow or impossible to rebuild."""
+
+    @abstractmethod
+    def learn(self, patterns: Signs) -> Couplings:
+        """The couplings that store these rows of -1/+1."""
+
+    def for_units(self, couplings: Couplings, units: Units) -> Couplings:
+        """What was learned, for the kind of unit that the user chose."""
+        return couplings.for_units(units)
+
+    def check_temperature(self) -> None:  # noqa: B027
+        """Raise if a temperature would not mean what the user expects with these weights."""
+
+
+class WeightsOnly(Rule):
+    """A rule that is a formula for W alone: its thresholds are 0 for both kinds of unit."""
+
+    def for_units(self, couplings: Couplings, units: Units) -> Couplings:
+        return Couplings(couplings.weights, units=units)
+
+
+@dataclass(frozen=True)
+class Custom(WeightsOnly):
+    """A user's function from patterns (P x N floats, -1/+1) to a weight matrix."""
+
+    function: Callable[[Array], Any] | None = None
+
+    name = "custom"
+    saves_weights = True
+
+    def learn(self, patterns: Signs) -> Couplings:
+        if self.function is None:
+            raise InputError(
+                "this network's rule was a function, which a memory file cannot hold; "
+                "build it afresh with hf.Hopfield(patterns, rule=function)"
+            )
+        weights = Matrix(self.function(patterns.astype(np.float64)), "the rule's weights")
+        if weights.size != (size := patterns.shape[1]):
+            raise InputError(
+                f"the rule's weights are {weights.size} x {weights.size}; "
+                f"for these patterns it must return {size} x {size}"
+            )
+        return Couplings(weights)

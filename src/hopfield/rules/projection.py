@@ -1,0 +1,73 @@
+"""The projection, or pseudo-inverse, rule (Kanter and Sompolinsky 1987).
+
+W is the projector onto the span of the patterns, without its diagonal. With an orthonormal basis Q
+of that span the projector is Q Q', so Q is all that is kept. A stored pattern has s_i h_i =
+1 - (Q Q')_ii >= 0, however correlated the patterns are.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Floats, Signs
+from hopfield.core.couplings import Couplings
+from hopfield.core.limits import require_room
+from hopfield.core.weights import Factors
+from hopfield.rules.base import Rule
+
+_ROUNDING = 1e-9
+_WELL_CONDITIONED = 1e5
+_BLOCK_CELLS = 2**21
+
+
+@dataclass(frozen=True)
+class Projection(Rule):
+    """Makes every pattern a fixed point, and takes repeated and dependent ones."""
+
+    name = "projection"
+
+    def learn(self, patterns: Signs) -> Couplings:
+        weights = Factors(orthonormal_basis(patterns), rounding=_ROUNDING)
+        return Couplings(weights, margins=1 - weights.diagonal)
+
+
+def orthonormal_basis(patterns: Signs) -> Floats:
+    """N x R, where R is the patterns' rank.
+
+    It comes from the smaller Gram matrix, whose integers are exact: many times quicker than an SVD.
+    """
+    count, size = patterns.shape
+    require_room(8 * size * min(count, size), "the projection", "use hf.DenseMemory")
+    if count > size:
+        return np.ascontiguousarray(_eigenpairs(_gram(patterns))[1])
+    values, vectors = _eigenpairs(_gram(patterns.T))
+    basis = _times(patterns.T, vectors / np.sqrt(values), np.empty((size, len(values))))
+    if values[-1] > _WELL_CONDITIONED * values[0]:
+        # A Gram matrix squares the condition number, and a second pass wins the lost digits back.
+        _times(basis, np.linalg.inv(np.linalg.cholesky(_gram(basis))).T, basis)
+    return basis
+
+
+def _eigenpairs(gram: Floats) -> tuple[Floats, Floats]:
+    values, vectors = np.linalg.eigh(gram)
+    nonzero = values > values[-1] * np.sqrt(len(gram)) * 8 * np.finfo(float).eps
+    return values[nonzero], vectors[:, nonzero]
+
+
+def _gram(tall: Array) -> Floats:
+    gram = np.zeros((tall.shape[1],) * 2)
+    for rows in _blocks(tall):
+        block = tall[rows].astype(np.float32 if tall.dtype == np.int8 else np.float64)
+        gram += block.T @ block
+    return gram
+
+
+def _times(tall: Array, matrix: Floats, out: Floats) -> Floats:
+    for rows in _blocks(tall):
+        np.matmul(tall[rows].astype(np.float64), matrix, out=out[rows])
+    return out
+
+
+def _blocks(tall: Array) -> list[slice]:
+    step = max(_BLOCK_CELLS // tall.shape[1], 1024)
+    return [slice(start, start + step) for start in range(0, len(tall), step)]
