@@ -42,6 +42,13 @@ def mnist():
     return rows[:, :-1].reshape(-1, 28, 28), rows[:, -1]
 
 
+def letters(size=32):
+    """The 26 letter pictures, as bools."""
+    from hopfield.core import alphabet
+
+    return alphabet.letters(size)[0]
+
+
 def duration(seconds):
     for unit, size in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)):
         if seconds >= size or unit == "µs":

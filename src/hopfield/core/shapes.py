@@ -21,7 +21,7 @@ def stack_of_patterns(patterns: Any, shape: Any = None, name: str = "patterns") 
     if math.prod(shape) not in (array.size, array[0].size):
         raise InputError(
             f"{name} of {describe_shape(array.shape)} do not fit shape= {describe_shape(shape)}; "
-            f"give one pattern of {math.prod(shape)} cells, or one along each step of the first axis"
+            f"give one pattern of {math.prod(shape)} cells, or several along the first axis"
         )
     return array.reshape(-1, *shape)
 
@@ -79,7 +79,7 @@ def held_cells(clamp: Any, known: Mask, shape: Shape) -> Mask:
     mask = per_probe("clamp", clamp, shape, len(known))
     if not np.isin(mask, (0, 1)).all():
         raise InputError("clamp= must be True, False, or a mask that is True at the cells to hold")
-    return known & mask.astype(bool)
+    return np.asarray(known & mask.astype(bool))
 
 
 def rows_of(array: Array, part: slice | Array) -> Array:

@@ -40,8 +40,8 @@ def relax(
 ) -> Iterator[None]:
     """Relax the free cells of some probes, and yield after each step, which counts as a sweep.
 
-    `batch.states` follows the signs. A probe leaves once its free units are all driven past the clip
-    on their own side, or have come to rest.
+    `batch.states` follows the signs. A probe leaves once its free units are all driven past the
+    clip on their own side, or have come to rest.
     """
     rows = rows[batch.sweeps[rows] < max_sweeps]
     graded, bias = batch.states[rows].astype(np.float32), landscape.bias.astype(np.float32)

@@ -18,7 +18,7 @@ Tie: TypeAlias = Literal["keep", "up"]
 class Landscape:
     """A form with its biases. `bias` and `slack` have one row, or one for each probe.
 
-    `source` is what the form was made of, and a raw field or energy is `divisor` times the true one.
+    `source` is what the form was made of. A raw field or energy is `divisor` times the true one.
     """
 
     form: Form
@@ -35,7 +35,7 @@ class Landscape:
         weights, thresholds = couplings.weights, couplings.thresholds
         outside = np.ascontiguousarray(external_input, dtype=np.float64)
         bias = (outside - thresholds) * weights.divisor
-        slack = weights.rounding + (abs(outside) + abs(thresholds)) * (ROUNDING * weights.divisor)
+        slack = weights.rounding + (abs(outside) + np.abs(thresholds)) * ROUNDING * weights.divisor
         off_value = OFF_VALUE[couplings.units]
         return cls(form_of(weights), weights, bias, slack, weights.divisor, off_value, tie == "up")
 

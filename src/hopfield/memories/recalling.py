@@ -93,7 +93,9 @@ def recall(
                 fields["updates"] = recorder.updates
         return fields
 
-    parts = in_chunks(run, len(probes), chunk_size(*states.shape), threads, "Recalling")
+    parts = in_chunks(
+        run, len(probes), chunk_size(len(states), states.shape[1]), threads, "Recalling"
+    )
     fields = joined_fields(parts or [run(slice(0))])
     result = Result(states=states.reshape(-1, *probes.given_shape), shape=probes.shape, **fields)
     return result if probes.is_batch else result[0]

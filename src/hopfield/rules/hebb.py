@@ -1,4 +1,4 @@
-"""Hebb's rule (Hopfield 1982): w_ij is the scaled sum of x_i x_j over the patterns, and w_ii = 0."""
+"""Hebb's rule (Hopfield 1982): w_ij is the scaled sum of x_i x_j over the patterns; w_ii = 0."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,0 +1,62 @@
+"""What all pictures share: colours, figures, and keeping users' text as text.
+
+The colours are Okabe and Ito's (2008), which readers with any colour blindness can tell apart.
+"""
+
+from pathlib import Path
+from typing import Any, cast
+
+from matplotlib import pyplot
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+
+from hopfield.core.arrays import FilePath
+from hopfield.core.atomic import replacing
+from hopfield.core.errors import InputError
+from hopfield.core.text import printable
+
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = COLORS = (
+    *("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442"),
+)
+INK, PAPER, GREY = "#1A1A1A", "#FFFFFF", "#8C8C8C"
+UNKNOWN = SKY
+DIVERGING = "RdBu_r"
+DPI = 150
+
+
+def new_figure(width: float = 6.0, height: float = 4.0) -> Figure:
+    """An empty figure, in inches, which `pyplot.show()` will show."""
+    return pyplot.figure(figsize=(width, height), layout="constrained")
+
+
+def figure_and_axes(
+    ax: Axes | None = None, width: float = 6.0, height: float = 4.0
+) -> tuple[Figure, Axes]:
+    """The user's axes, or new ones with no top and right border."""
+    if ax is None:
+        ax = new_figure(width, height).add_subplot()
+        ax.spines[["top", "right"]].set_visible(False)
+    return cast(Figure, ax.figure.figure), ax
+
+
+def plain(text: object, longest: int = 40) -> str:
+    """Users' text, shortened, in a form that Matplotlib will not read as mathtext."""
+    shown = printable(text)
+    shown = shown if len(shown) <= longest else shown[: longest - 1] + "…"
+    return shown.replace("$", r"\$")
+
+
+def picture_format(path: FilePath) -> str:
+    """The format that the suffix names. Call it early, to refuse a bad one before the work."""
+    suffix = Path(path).suffix[1:].lower()
+    if suffix not in FigureCanvasBase.get_supported_filetypes().keys() - {"pgf"}:
+        raise InputError(f"{path}: not a name for a picture; end it with .png, .svg or .pdf")
+    return suffix
+
+
+def save_figure(figure: Figure, path: FilePath, **options: Any) -> None:
+    """Write the figure in the format that the suffix names, and close it."""
+    with replacing(path) as file:
+        figure.savefig(file, format=picture_format(path), **{"dpi": DPI, **options})
+    pyplot.close(figure)
