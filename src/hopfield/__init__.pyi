@@ -11,3 +11,8 @@ from .core.version import __version__ as __version__
 from .memories.base import Memory as Memory
 from .memories.hopfield import Hopfield as Hopfield
 from .memories.loading import load as load
+from .optimize.quadratic import solve_ising as solve_ising
+from .optimize.quadratic import solve_maxcut as solve_maxcut
+from .optimize.quadratic import solve_qubo as solve_qubo
+from .optimize.results import Interrupted as Interrupted
+from .optimize.results import Solution as Solution

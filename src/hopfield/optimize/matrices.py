@@ -1,0 +1,122 @@
+"""The user's matrices, dense or sparse: their checks, and exact sums over them."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hopfield.core.arrays import Array
+from hopfield.core.errors import InputError
+from hopfield.core.limits import require_room
+from hopfield.core.options import square_matrix
+
+Matrix = Any
+"""An array or a SciPy CSR array."""
+
+_DENSE_FROM = 0.08
+"""The share of non-zero entries from which adding a whole row beats following its indices."""
+_BYTES_PER_UNIT = 128
+
+
+def require_units(count: int, fix: str = "split the problem") -> None:
+    """Refuse a problem whose vectors alone would not fit."""
+    require_room(count * _BYTES_PER_UNIT, f"a problem of {count:,} variables", fix)
+
+
+def problem_matrix(name: str, values: Any) -> Matrix:
+    """`values` checked, with their own dtype, in the form that suits their density."""
+    if sparse.issparse(values):
+        require_units(max(values.shape))
+    matrix = square_matrix(name, values)
+    if matrix.dtype == np.float16:
+        matrix = matrix.astype(np.float32)
+    require_summable(name, matrix)
+    dense = count_entries(matrix) >= _DENSE_FROM * matrix.shape[0] ** 2
+    if not sparse.issparse(matrix):
+        return matrix if dense else sparse.csr_array(matrix)
+    if dense:
+        return matrix.toarray()
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix
+
+
+def require_summable(name: str, matrix: Matrix) -> None:
+    """Refuse numbers whose sum could overflow a float."""
+    if largest(matrix) * entries(matrix).size > 1e307:
+        raise InputError(f"the numbers in {name} are too large to add up; scale them down")
+
+
+def pair_weights(name: str, matrix: Matrix) -> Matrix:
+    """The symmetric matrix, zero on the diagonal, that a symmetric or triangular one stands for."""
+    matrix = without_diagonal(matrix)
+    mirror = matrix.T.tocsr() if sparse.issparse(matrix) else matrix.T
+    if not count_entries(matrix != mirror):
+        return matrix
+    if is_triangular(matrix):
+        return matrix + mirror
+    gaps = abs(matrix.astype(float) - mirror.astype(float))
+    if matrix.dtype.kind == "f" and gaps.max() <= 64 * np.finfo(matrix.dtype).eps * largest(matrix):
+        return matrix / 2 + mirror / 2
+    row, column = divmod(int(gaps.argmax()), matrix.shape[0])
+    raise InputError(
+        f"{name} must be symmetric or triangular, but {name}[{row}, {column}] is "
+        f"{matrix[row, column]} and {name}[{column}, {row}] is {matrix[column, row]}; "
+        f"to add up the two directions, pass {name} + {name}.T"
+    )
+
+
+def without_diagonal(matrix: Matrix) -> Matrix:
+    """`matrix` with zeros on its diagonal, copied only if it has to change."""
+    diagonal = matrix.diagonal()
+    if not diagonal.any():
+        return matrix
+    matrix = matrix.copy()
+    if sparse.issparse(matrix):
+        rows = np.repeat(np.arange(len(diagonal)), np.diff(matrix.indptr))
+        matrix.data[matrix.indices == rows] = 0
+        matrix.eliminate_zeros()
+    else:
+        np.fill_diagonal(matrix, 0)
+    return matrix
+
+
+def is_triangular(matrix: Matrix) -> bool:
+    """Whether one side of the diagonal holds only zeros."""
+    side = sparse if sparse.issparse(matrix) else np
+    return not (count_entries(side.tril(matrix, -1)) and count_entries(side.triu(matrix, 1)))
+
+
+def entries(matrix: Matrix) -> Array:
+    """The numbers that `matrix` holds."""
+    return np.asarray(matrix.data if sparse.issparse(matrix) else matrix)
+
+
+def with_entries(matrix: Matrix, values: Array) -> Matrix:
+    """A matrix of the same form and pattern, which holds `values`."""
+    if sparse.issparse(matrix):
+        return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+    return values
+
+
+def count_entries(matrix: Matrix) -> int:
+    """How many entries are not zero."""
+    return int(np.count_nonzero(entries(matrix)))
+
+
+def largest(matrix: Matrix) -> float:
+    """The largest magnitude."""
+    values = entries(matrix)
+    return max(float(values.max(initial=0)), -float(values.min(initial=0)))
+
+
+def bilinear(left: Array, matrix: Matrix, right: Array) -> float:
+    """left' matrix right, for vectors of -1, 0 and 1. Integers give an int, however large."""
+    if matrix.dtype.kind == "f":
+        return float(left @ (matrix @ right.astype(np.float64)))
+    if largest(matrix) * entries(matrix).size < 2**62:
+        return int(left @ (matrix.astype(np.int64, copy=False) @ right.astype(np.int64)))
+    cells = sparse.coo_array(matrix)
+    signs = left[cells.row].astype(np.int64) * right[cells.col]
+    return int(cells.data.astype(object) @ signs.astype(object))
