@@ -17,6 +17,8 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 LANES = 32
 
+_instruction: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
+
 
 class Lanes(types.Type):  # type: ignore[misc]
     """Numba's name for such a vector."""
@@ -33,7 +35,7 @@ class _InRegisters(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, lanes, lanes.vector)
 
 
-@intrinsic
+@_instruction
 def load(typing: Any, array: Any, start: Any) -> Any:
     """The entries of a contiguous array from the flat index `start` on."""
 
@@ -44,7 +46,7 @@ def load(typing: Any, array: Any, start: Any) -> Any:
     return Lanes(array.dtype)(array, types.uint64), build
 
 
-@intrinsic
+@_instruction
 def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     """Write `lanes` where `load` reads them."""
 
@@ -54,14 +56,14 @@ def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     return types.void(array, types.uint64, Lanes(array.dtype)), build
 
 
-@intrinsic
+@_instruction
 def zeros_like(typing: Any, array: Any) -> Any:
     """Lanes of 0, of the array's type."""
     lanes = Lanes(array.dtype)
     return lanes(array), lambda *_: ir.Constant(lanes.vector, None)
 
 
-@intrinsic
+@_instruction
 def any_set(typing: Any, lanes: Any) -> Any:
     """Whether any lane is not 0."""
 

@@ -25,14 +25,14 @@ def require_units(count: int, fix: str = "split the problem") -> None:
 
 def problem_matrix(name: str, values: Any) -> Matrix:
     """`values` checked, with their own dtype, in the form that suits their density."""
-    if sparse.issparse(values):
+    if is_sparse(values):
         require_units(max(values.shape))
     matrix = square_matrix(name, values)
     if matrix.dtype == np.float16:
         matrix = matrix.astype(np.float32)
     require_summable(name, matrix)
     dense = count_entries(matrix) >= _DENSE_FROM * matrix.shape[0] ** 2
-    if not sparse.issparse(matrix):
+    if not is_sparse(matrix):
         return matrix if dense else sparse.csr_array(matrix)
     if dense:
         return matrix.toarray()
@@ -51,7 +51,7 @@ def require_summable(name: str, matrix: Matrix) -> None:
 def pair_weights(name: str, matrix: Matrix) -> Matrix:
     """The symmetric matrix, zero on the diagonal, that a symmetric or triangular one stands for."""
     matrix = without_diagonal(matrix)
-    mirror = matrix.T.tocsr() if sparse.issparse(matrix) else matrix.T
+    mirror = matrix.T.tocsr() if is_sparse(matrix) else matrix.T
     if not count_entries(matrix != mirror):
         return matrix
     if is_triangular(matrix):
@@ -73,7 +73,7 @@ def without_diagonal(matrix: Matrix) -> Matrix:
     if not diagonal.any():
         return matrix
     matrix = matrix.copy()
-    if sparse.issparse(matrix):
+    if is_sparse(matrix):
         rows = np.repeat(np.arange(len(diagonal)), np.diff(matrix.indptr))
         matrix.data[matrix.indices == rows] = 0
         matrix.eliminate_zeros()
@@ -82,20 +82,25 @@ def without_diagonal(matrix: Matrix) -> Matrix:
     return matrix
 
 
+def is_sparse(matrix: Matrix) -> bool:
+    """Whether `matrix` is one of SciPy's."""
+    return sparse.issparse(matrix)
+
+
 def is_triangular(matrix: Matrix) -> bool:
     """Whether one side of the diagonal holds only zeros."""
-    side = sparse if sparse.issparse(matrix) else np
+    side = sparse if is_sparse(matrix) else np
     return not (count_entries(side.tril(matrix, -1)) and count_entries(side.triu(matrix, 1)))
 
 
 def entries(matrix: Matrix) -> Array:
     """The numbers that `matrix` holds."""
-    return np.asarray(matrix.data if sparse.issparse(matrix) else matrix)
+    return np.asarray(matrix.data if is_sparse(matrix) else matrix)
 
 
 def with_entries(matrix: Matrix, values: Array) -> Matrix:
     """A matrix of the same form and pattern, which holds `values`."""
-    if sparse.issparse(matrix):
+    if is_sparse(matrix):
         return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
     return values
 

@@ -11,7 +11,6 @@ W has no diagonal, though for a QUBO b counts it. Positive factors and constants
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from hopfield.core.arrays import Array, Seed, Signs, describe_shape
 from hopfield.core.errors import InputError
@@ -109,7 +108,7 @@ def solve_qubo(
 
 def _per_spin(h: Any, count: int) -> Array:
     """`h` as a matrix of one row."""
-    fields = finite_numbers("h", h.toarray() if sparse.issparse(h) else h)
+    fields = finite_numbers("h", h.toarray() if matrices.is_sparse(h) else h)
     if fields.ndim and fields.shape not in ((count,), (1, count), (count, 1)):
         raise InputError(
             f"h has {describe_shape(fields.shape)} values, but J has {count} spins; "

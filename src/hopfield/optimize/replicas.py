@@ -13,7 +13,7 @@ from hopfield.core.limits import MAX_BYTES
 from hopfield.dynamics import annealing
 from hopfield.dynamics.lanes import LANES
 from hopfield.dynamics.streams import new_streams
-from hopfield.optimize.matrices import Matrix, count_entries, entries, with_entries
+from hopfield.optimize.matrices import Matrix, count_entries, entries, is_sparse, with_entries
 from hopfield.optimize.rounding import scaled
 
 _FLIP_RATE = 0.05
@@ -32,7 +32,7 @@ class Network:
         self.tops = whole.sum(axis=1, dtype=dtype) + np.rint(self.biases).astype(dtype)
         self.width, self.sweep_cost = _choose_width(whole, reads)
         self.rows: annealing.SparseRows | annealing.DenseRows
-        if self.width == 1 and not sparse.issparse(whole):
+        if self.width == 1 and not is_sparse(whole):
             self.rows = annealing.DenseRows(whole)
         else:
             whole = sparse.csr_array(whole)
@@ -94,7 +94,7 @@ def _choose_width(weights: Matrix, reads: int | None) -> tuple[int, float]:
     """Whether to run `LANES` replicas at once or one, and the rough nanoseconds for a sweep."""
     size, count, item = weights.shape[0], count_entries(weights), weights.dtype.itemsize
     degree, footprint = count / size, size * LANES * item
-    per_flip = degree if sparse.issparse(weights) else size * item / 30
+    per_flip = degree if is_sparse(weights) else size * item / 30
     one = size * (2.5 + _FLIP_RATE * per_flip)
     cache_misses = 1 if footprint < 2**19 else 2 if footprint < 2**23 else 4
     lanes = size * (3 + item + degree * (0.15 + 0.28 * item)) * cache_misses

@@ -10,10 +10,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from hopfield.core.arrays import Floats
-from hopfield.optimize.matrices import Matrix, entries, largest, with_entries
+from hopfield.optimize.matrices import Matrix, entries, is_sparse, largest, with_entries
 
 _MOST_STEPS = 2**22
 _TOLERANCE = 1e-14
@@ -68,7 +67,7 @@ def _exact_factor(weights: Floats, biases: Floats, bound: float) -> float | None
 
 
 def _bits_needed(weights: Matrix, strengths: Floats, bound: float) -> int:
-    degrees = np.diff(weights.indptr) if sparse.issparse(weights) else len(strengths)
+    degrees = np.diff(weights.indptr) if is_sparse(weights) else len(strengths)
     finest = np.min(strengths / np.maximum(degrees, 1), where=strengths > 0, initial=bound)
     coarse = finest * 2**30 < _LEAST_MEAN_WEIGHT * bound
     return 61 if coarse or len(strengths) <= _FEW_UNITS else 30
