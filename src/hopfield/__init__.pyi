@@ -1,6 +1,11 @@
 from . import experiments as experiments
 from . import plot as plot
 from . import rules as rules
+from .analysis.attractors import Attractor as Attractor
+from .analysis.attractors import attractors as attractors
+from .analysis.attractors import state_graph as state_graph
+from .analysis.stability import Stability as Stability
+from .analysis.stability import stability as stability
 from .core.corrupt import corrupt as corrupt
 from .core.errors import CapacityError as CapacityError
 from .core.errors import HopfieldError as HopfieldError

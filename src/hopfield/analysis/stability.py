@@ -1,0 +1,135 @@
+"""Whether the weights promise that every run ends at a fixed point.
+
+A change of d in unit i's value changes the energy of a symmetric network by -d h_i - d^2 w_ii / 2.
+A unit moves with its field, so if no w_ii is negative the energy cannot rise (Hopfield 1982; Cohen
+and Grossberg 1983). When all units move at once, symmetry promises only a period of at most 2, and
+a fixed point if W has no negative eigenvalue (Goles). Each condition is sufficient, not necessary.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hopfield.analysis.networks import as_network
+from hopfield.core.options import one_of
+from hopfield.core.text import counted
+from hopfield.core.weights import Factors, Weights
+from hopfield.dynamics.plan import UPDATES
+
+MAX_EIGENVALUE_UNITS = 2048
+
+
+class Failure(NamedTuple):
+    """A condition that does not hold.
+
+    Attributes:
+        condition: "symmetric", "nonnegative_diagonal" or "positive_semidefinite".
+        where: the [to, from] of the weight that breaks it most; None if no one weight does.
+        message: the same in words.
+    """
+
+    condition: str
+    where: tuple[int, int] | None
+    message: str
+
+
+@dataclass(frozen=True, repr=False)
+class Stability:
+    """What the weights promise under one dynamics, whatever the thresholds, inputs and ties.
+
+    Attributes:
+        symmetric, zero_diagonal: the textbook's two conditions.
+        failures: the conditions for a fixed point that do not hold.
+        longest_period: 1 if `guaranteed`, 2 for a symmetric network under "sync", and else None.
+    """
+
+    update: str
+    symmetric: bool
+    zero_diagonal: bool
+    failures: list[Failure]
+    longest_period: int | None
+
+    @property
+    def guaranteed(self) -> bool:
+        """Whether every run is sure to end at a fixed point. If not, it still may."""
+        return not self.failures
+
+    def __bool__(self) -> bool:
+        return self.guaranteed
+
+    def __str__(self) -> str:
+        if self.guaranteed:
+            return f'under "{self.update}" every run ends at a fixed point'
+        end = "a fixed point or a cycle of 2" if self.longest_period else "a cycle"
+        reasons = "; ".join(failure.message for failure in self.failures)
+        return f'under "{self.update}" a run may end in {end}: {reasons}'
+
+    def __repr__(self) -> str:
+        return f"<Stability: {self}>"
+
+
+def stability(net_or_weights: Any, update: str = "async") -> Stability:
+    """Check the conditions under which a network is sure to settle, and say which fail where.
+
+    Args:
+        net_or_weights: a `Hopfield` network, or a square `weights[to, from]`, dense or sparse.
+        update: the dynamics, as in `recall`.
+    """
+    together = UPDATES[one_of("update", update, UPDATES)].simultaneous
+    weights = as_network(net_or_weights).couplings.weights
+    # Factors are symmetric with a zero diagonal, and their matrix may be too large to build.
+    factored = isinstance(weights, Factors)
+    diagonal = np.zeros(weights.size) if factored else weights.outgoing().diagonal()
+    diagonal = np.where(abs(diagonal) > weights.rounding, diagonal / weights.divisor, 0)
+    asymmetry = [] if factored else _asymmetry(weights)
+    failures = asymmetry + _negative_feedback(diagonal)
+    if together and not failures:
+        failures = _negative_eigenvalue(weights, diagonal.any())
+    period = 1 if not failures else 2 if together and not asymmetry else None
+    return Stability(update, not asymmetry, not diagonal.any(), failures, period)
+
+
+def _asymmetry(weights: Weights) -> list[Failure]:
+    raw = weights.outgoing()
+    gaps = abs(raw - raw.T)
+    # A gap that is within one unit's rounding can still be all that the other unit receives.
+    slack = np.broadcast_to(weights.rounding, weights.size)
+    rows, columns = gaps.nonzero()
+    sizes = gaps[rows, columns] if len(rows) else np.zeros(0)
+    broken = sizes > np.minimum(slack[rows], slack[columns])
+    if not broken.any():
+        return []
+    worst = np.argmax(sizes * broken)
+    i, j = int(rows[worst]), int(columns[worst])
+    there, back = (float(raw[pair]) / weights.divisor for pair in ((j, i), (i, j)))
+    digits = 6 if f"{there:g}" != f"{back:g}" else 17
+    message = f"weights[{i}, {j}] is {there:.{digits}g} but weights[{j}, {i}] is {back:.{digits}g}"
+    return [Failure("symmetric", (i, j), message + _and_others(broken.sum() // 2, "pair"))]
+
+
+def _negative_feedback(diagonal: Any) -> list[Failure]:
+    i = int(diagonal.argmin())
+    if diagonal[i] >= 0:
+        return []
+    message = f"weights[{i}, {i}] is {diagonal[i]:g}, a negative self-feedback"
+    others = _and_others((diagonal < 0).sum(), "unit")
+    return [Failure("nonnegative_diagonal", (i, i), message + others)]
+
+
+def _negative_eigenvalue(weights: Weights, has_diagonal: bool) -> list[Failure]:
+    if weights.size > MAX_EIGENVALUE_UNITS:
+        message = f"eigenvalues are checked only for up to {MAX_EIGENVALUE_UNITS:,} units"
+    else:
+        raw = weights.outgoing().astype(np.float64)
+        dense = raw if isinstance(raw, np.ndarray) else raw.toarray()
+        # The eigenvalues sum to the diagonal, so without one only W = 0 has none below 0.
+        lowest = np.linalg.eigvalsh(dense)[0] if has_diagonal else -abs(dense).max()
+        if lowest >= -max(np.max(weights.rounding), 1e-14 * weights.bound):
+            return []
+        message = "the weights have a negative eigenvalue"
+    return [Failure("positive_semidefinite", None, message)]
+
+
+def _and_others(count: int, noun: str) -> str:
+    return f" (the worst of {counted(int(count), noun)})" if count > 1 else ""
