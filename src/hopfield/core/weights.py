@@ -64,7 +64,7 @@ class Matrix(Weights):
         given = square_matrix(name, weights)
         self.size = given.shape[0]
         self.sparse = not isinstance(given, np.ndarray)
-        dtype = np.float32 if given.dtype.kind == "f" and given.itemsize <= 4 else np.float64
+        dtype = np.float32 if given.dtype.kind == "f" and given.dtype.itemsize <= 4 else np.float64
         self._raw = given.T.tocsr().astype(dtype) if self.sparse else given.T.astype(dtype, "C")
         entries = self._raw.data if self.sparse else self._raw
         reach = np.asarray(abs(self._raw).sum(axis=0, dtype=np.float64))
