@@ -17,7 +17,7 @@ from hopfield.core.threads import in_chunks
 Zero: TypeAlias = Literal["unknown", "off"] | None
 
 _CODINGS = ((-1, 1), (0, 1), (0, 255))
-_CACHE_SIZED = 2**17
+_CACHE_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -82,26 +82,28 @@ def is_binary(values: Array) -> bool:
 
 def _signs_and_values(values: Array, threads: int | None) -> tuple[Signs, set[int | str]]:
     """The sign of each number, and which of 1, -1, 0, 255, "nan" and "other" occur."""
-    flat = values.reshape(-1)
-    signs = np.empty(flat.size, np.int8)
+    signs = np.empty(values.shape, np.int8)
+    if values.nbytes <= _CACHE_BYTES:
+        return signs, _read_block(values, signs)
+    flat, flat_signs = values.reshape(-1), signs.reshape(-1)
 
     def read(part: slice) -> set[int | str]:
-        block = flat[part]
-        np.subtract((block > 0).view(np.int8), (block < 0).view(np.int8), out=signs[part])
-        found: set[int | str] = set()
-        left = block.size
-        for value in (1, -1, 0, 255, "nan"):
-            if count := int(
-                np.count_nonzero(np.isnan(block) if value == "nan" else block == value)
-            ):
-                found.add(value)
-                if not (left := left - count):
-                    return found
-        return found | {"other"}
+        return _read_block(flat[part], flat_signs[part])
 
-    size = _CACHE_SIZED * 8 // flat.itemsize
-    found = set().union(*in_chunks(read, flat.size, size, threads, "Reading"))
-    return signs.reshape(values.shape), found
+    blocks = in_chunks(read, flat.size, _CACHE_BYTES // flat.itemsize, threads, "Reading")
+    return signs, set().union(*blocks)
+
+
+def _read_block(block: Array, signs: Signs) -> set[int | str]:
+    np.subtract((block > 0).view(np.int8), (block < 0).view(np.int8), out=signs)
+    found: set[int | str] = set()
+    left = block.size
+    for value in (1, -1, 0, 255, "nan"):
+        if count := np.count_nonzero(np.isnan(block) if value == "nan" else block == value):
+            found.add(value)
+            if not (left := left - int(count)):
+                return found
+    return found | {"other"} if left else found
 
 
 def _not_binary(name: str, values: Array, unknown_allowed: bool) -> InputError:

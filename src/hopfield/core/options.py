@@ -12,10 +12,12 @@ from hopfield.core.errors import InputError
 
 T = TypeVar("T")
 
+_CHOICE = str | bool | np.bool_ | None
+
 
 def one_of(name: str, value: T, choices: Collection[object]) -> T:
     """`value`, if it is among `choices`."""
-    if not isinstance(value, str | bool | np.bool_ | None) or value not in choices:
+    if not isinstance(value, _CHOICE) or value not in choices:
         listed = ", ".join(map(repr, choices))
         raise InputError(f"{name}= cannot be {_brief(value)}; choose from {listed}")
     return value
@@ -23,7 +25,7 @@ def one_of(name: str, value: T, choices: Collection[object]) -> T:
 
 def whole_number(name: str, value: object, least: int = 1) -> int:
     """`value` as an int of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, (int, Integral)) or int(value) < least:
         raise InputError(f"{name}= must be a whole number from {least} up, not {_brief(value)}")
     return int(value)
 

@@ -47,9 +47,7 @@ class Labels:
 
     def of(self, indices: Array) -> Array:
         """The labels at `indices`, with None for an index of -1."""
-        labels: Array = self.values[indices]
-        labels[indices < 0] = None
-        return labels
+        return np.asarray(self._then_none[indices])
 
     def joined(self, other: Self) -> Self:
         """These, then the others."""
@@ -76,6 +74,10 @@ class Labels:
         if not kept.any():
             raise InputError("that would forget every pattern; a memory keeps at least one")
         return kept
+
+    @cached_property
+    def _then_none(self) -> Array:
+        return np.concatenate([self.values, [None]])
 
     def _listed(self) -> str:
         names = list(dict.fromkeys(self.as_list() or []))

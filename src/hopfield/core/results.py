@@ -1,7 +1,7 @@
 """What a recall returns, for every kind of memory."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -65,15 +65,15 @@ class Result:
         """Whether this is the result of a batch of probes."""
         return not isinstance(self.status, str)
 
+    @classmethod
+    def of_probe(cls, fields: dict[str, Any], probe: int = 0) -> Self:
+        """One probe's result, from the fields of a batch."""
+        return cls(**{name: _entry(column, probe) for name, column in fields.items()})
+
     def __getitem__(self, probe: int) -> Self:
         if not self.is_batch:
             raise TypeError("this is the result of one probe; read its fields, such as .states")
-        fields: dict[str, Any] = {
-            name: _plain(column[probe])
-            for name, column in vars(self).items()
-            if isinstance(column, np.ndarray | list)
-        }
-        return replace(self, **fields)
+        return self.of_probe(vars(self), probe)
 
     def __iter__(self) -> Iterator[Self]:
         return (self[i] for i in range(len(self.status))) if self.is_batch else iter([self])
@@ -110,5 +110,7 @@ class Result:
         return f"<Result: {counted(len(self.status), 'probe')}{tally}>"
 
 
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
+def _entry(column: Any, probe: int) -> Any:
+    if isinstance(column, np.ndarray):
+        return column.item(probe) if column.ndim == 1 else column[probe]
+    return column[probe] if isinstance(column, list) else column

@@ -29,10 +29,10 @@ def in_chunks(
     A task that can run for long calls `check_interrupt` every tenth of a second or so.
     """
     workers = thread_count(threads)
-    chunks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
     with single_threaded_blas:
-        if len(chunks) == 1:
-            return [task(chunks[0])]
+        if 0 < count <= size:
+            return [task(slice(0, count))]
+        chunks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
         results = []
         with progress(doing, len(chunks)) as advance, _mapper(workers) as map_tasks:
             for result in map_tasks(task, chunks):
@@ -75,29 +75,23 @@ def _mapper(workers: int) -> Iterator[Callable[..., Iterator[Any]]]:
         pool.shutdown(cancel_futures=True)
 
 
-class _SingleThreadedBlas:
-    """BLAS's thread count belongs to the process, so the last caller to leave restores it."""
+class _SingleThreadedBlas(threading.local):
+    """BLAS's thread count belongs to the process, so the caller that lowered it restores it."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._callers = 0
-        self._before: list[tuple[Any, int]] = []
+        self._lowered: list[list[tuple[Any, int]]] = []
 
     def __enter__(self) -> None:
-        with self._lock:
-            if not self._callers:
-                libraries = _blas_libraries(with_scipy="scipy.linalg" in sys.modules)
-                self._before = [(library, library.get_num_threads()) for library in libraries]
-                for library in libraries:
-                    library.set_num_threads(1)
-            self._callers += 1
+        lowered = []
+        for library in _blas_libraries("scipy.linalg" in sys.modules):
+            if (threads := library.get_num_threads()) != 1:
+                library.set_num_threads(1)
+                lowered.append((library, threads))
+        self._lowered.append(lowered)
 
     def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._callers -= 1
-            if not self._callers:
-                for library, threads in self._before:
-                    library.set_num_threads(threads)
+        for library, threads in self._lowered.pop():
+            library.set_num_threads(threads)
 
 
 single_threaded_blas = _SingleThreadedBlas()

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from hopfield.core.archive import Contents
-from hopfield.core.arrays import Array, Floats
+from hopfield.core.arrays import Array, Floats, Signs
 from hopfield.core.limits import require_room
 from hopfield.core.options import square_matrix
+from hopfield.core.patterns import pack
 
 ROUNDING = 1e-12
 """A float sum this small, next to the sizes of its terms, counts as zero."""
@@ -126,6 +127,12 @@ class Factors(Weights):
         if self.integral:
             return np.full(self.size, float(self.rank))
         return np.asarray(np.einsum("ir,ir->i", self.factors, self.factors))
+
+    @cached_property
+    def patterns(self) -> tuple[Signs, Array]:
+        """For F of signs: F' with contiguous rows, and the same as bits."""
+        signs = np.ascontiguousarray(self.factors.T)
+        return signs, pack(signs > 0)
 
     def overlaps(self, values: Array) -> Array:
         """F'v for each row v."""

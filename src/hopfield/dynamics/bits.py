@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
@@ -14,6 +15,18 @@ def _popcount(context: Any, word: Any) -> Any:
 
 
 popcount = intrinsic(_popcount)
+
+
+@helper
+def pack_state(state: Array, on: Array, known: Array) -> None:
+    """Set the bits of the cells above 0 in `on`, and of those that are not 0 in `known`."""
+    for word in range(len(on)):
+        cells = state[64 * word : 64 * word + 64]
+        above = nonzero = np.uint64(0)
+        for bit in range(len(cells)):
+            above |= np.uint64(cells[bit] > 0) << np.uint64(bit)
+            nonzero |= np.uint64(cells[bit] != 0) << np.uint64(bit)
+        on[word], known[word] = above, nonzero
 
 
 @helper

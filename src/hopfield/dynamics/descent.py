@@ -31,19 +31,20 @@ class Descent:
             seeds=seeds,
             streams=np.empty(count, np.uint64),
             cursors=np.zeros(count, np.int64),
-            logs=np.full((count, size if plan.record == "updates" else 0, 3), -1.0),
+            logs=np.empty((count, size if plan.record == "updates" else 0, 3)),
             seen=np.zeros((count, REMEMBERED_STATES if plan.kind.deterministic else 0), np.uint64),
             sweeps=np.zeros(count, np.int64),
             status=np.zeros(count, np.int8),
             off_value=landscape.off_value,
             tie_up=landscape.tie_up,
         )
+        self.batch.logs.fill(-1)
 
     def run(self, held: Mask | None = None, gains: Array | None = None) -> None:
         """Descend, with the `held` cells fixed. With `gains`, a graded relaxation comes first."""
         states, plan = self.batch.states, self.plan
         free = np.True_ if held is None else ~held
-        everyone, partial = slice(None), not states.all()
+        everyone, partial = slice(None), np.count_nonzero(states) < states.size
         if partial and plan.kind.fills_first:
             unknown = states == 0
             if gains is None:

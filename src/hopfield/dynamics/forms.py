@@ -16,12 +16,15 @@ import numpy as np
 
 from hopfield.core.arrays import Array
 from hopfield.core.weights import Factors, Weights
-from hopfield.dynamics.compiled import method, summing_helper
+from hopfield.dynamics.compiled import kernel, method, summing_helper
+from hopfield.dynamics.overlaps import hebbian_sums, overlap_sums
 
 # Measured: rows are quicker until they fall out of the processor's cache, or factors grow wide.
 _ROWS_UP_TO = 2048
 _ROWS_WHEN_WIDER_THAN = 1 / 8
 _ROWS_AT_MOST = 16384
+_CACHED_BYTES = 2**19
+_TRANSPOSED_AT_ONCE = 1024
 
 
 class Form(Protocol):
@@ -124,8 +127,10 @@ class Factored(NamedTuple):
 
     def caches(self, source: Factors, values: Array) -> Array:
         caches = np.zeros((len(values), self.factors.shape[1]), self.overlap.dtype)
-        exact = np.float32 if source.integral and source.size < 2**24 else np.float64
-        caches[:, : source.rank] = source.overlaps(values.astype(exact))
+        if source.integral:
+            overlap_sums(source.patterns[1], values, caches)
+        else:
+            caches[:, : source.rank] = source.overlaps(values.astype(np.float64))
         return caches
 
     def energies(self, caches: Array, values: Array) -> Array:
@@ -164,7 +169,10 @@ def _factored(weights: Factors) -> Factored:
     if not weights.integral:
         return Factored(weights.factors, weights.diagonal, np.empty(0))
     # Whole vectors of 32 leave the dot product no slow remainder.
-    factors = np.pad(weights.factors, ((0, 0), (0, -weights.rank % 32)))
+    factors = np.zeros((weights.size, weights.rank + -weights.rank % 32), np.int8)
+    for start in range(0, weights.size, _TRANSPOSED_AT_ONCE):
+        units = slice(start, start + _TRANSPOSED_AT_ONCE)
+        factors[units, : weights.rank] = weights.factors[units]
     diagonal = weights.diagonal.astype(_integer_for(weights.bound, least=np.int32))
     return Factored(factors, diagonal, np.empty(0, _integer_for(weights.size, least=np.int16)))
 
@@ -174,11 +182,21 @@ def _integer_for(largest: float, least: type[np.integer[Any]]) -> np.dtype[Any]:
 
 
 def _all_sums(weights: Weights, values: Array, dtype: np.dtype[Any]) -> Array:
-    return weights.sums(values.astype(weights.exact_dtype)).astype(dtype, copy=False)
+    if isinstance(weights, Factors) and weights.integral and weights.factors.size <= _CACHED_BYTES:
+        return hebbian_sums(*weights.patterns, values, dtype)
+    return np.asarray(weights.sums(values.astype(weights.exact_dtype)), dtype)
 
 
 def _energies_from_sums(sums: Array, values: Array) -> Array:
-    return np.asarray(np.einsum("pi,pi->p", sums, values, dtype=np.float64)) / -2
+    energies = np.empty(len(sums))
+    _half_products(sums, values, energies)
+    return energies
+
+
+@kernel
+def _half_products(sums: Array, values: Array, energies: Array) -> None:
+    for row in range(len(sums)):
+        energies[row] = _dot(sums[row], values[row], np.float64) / -2
 
 
 @summing_helper

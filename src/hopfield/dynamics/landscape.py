@@ -1,6 +1,7 @@
 """Everything that a descent needs to know about a network, in the form's raw units."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -53,9 +54,13 @@ class Landscape:
         """The true energy of each state."""
         values = self._values(states)
         raw = self.form.energies(self.caches(states) if caches is None else caches, values)
-        if self.bias.any():
+        if self._is_biased:
             raw = raw - np.einsum("...i,...i", values, self.bias)
         return np.asarray(raw / self.divisor + 0.0)
+
+    @cached_property
+    def _is_biased(self) -> bool:
+        return bool(self.bias.any())
 
     def _values(self, states: Signs) -> Signs:
         return states if self.off_value else (states > 0).view(np.int8)

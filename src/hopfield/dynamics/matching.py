@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from hopfield.core.arrays import Array, Signs
-from hopfield.core.patterns import BinaryPatterns, pack
+from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.results import INVERSE, MATCHES, MIXTURE, SPURIOUS, STORED
-from hopfield.dynamics.bits import distance, known_distance, popcount
+from hopfield.dynamics.bits import distance, known_distance, pack_state
 from hopfield.dynamics.compiled import helper, kernel
+from hopfield.dynamics.overlaps import overlap_sums
 
 _MIXTURE_TRIES = 2**18
 """Pairs tried for each state; enough for every pair of 256 patterns and their inverses."""
@@ -20,62 +21,75 @@ _MIXTURE_TRIES = 2**18
 
 def match_fields(stored: BinaryPatterns, probes: Signs, states: Signs) -> dict[str, Any]:
     """The fields of a `Result` that compare each probe and final state with the patterns."""
-    count = len(states)
-    found = np.empty((4, count), np.int64)
-    packed = pack(np.concatenate([states > 0, probes > 0, probes != 0]))
-    work = np.empty((2, 2 * len(stored)), np.int64)
-    _match(stored.bits, stored.size, packed.reshape(3, count, packed.shape[1]), work, found)
-    match, nearest, wrong, ambiguous = found
-    index = np.where(match == STORED, nearest, -1)
+    count, patterns = len(states), stored.bits
+    found, overlap, ambiguous = np.empty((3, count), int), np.empty(count), np.empty(count, bool)
+    bits, work = np.empty((3, patterns.shape[1]), np.uint64), np.empty((3, 2 * len(patterns)), int)
+    _match(patterns, np.ascontiguousarray(probes), states, bits, work, found, overlap, ambiguous)
     return {
-        "match": MATCHES[match],
-        "index": index,
-        "label": stored.labels.of(index),
-        "nearest": nearest,
-        "overlap": (stored.size - 2 * wrong) / stored.size,
-        "ambiguous": ambiguous != 0,
+        "match": MATCHES[found[0]],
+        "index": found[1],
+        "label": stored.labels.of(found[1]),
+        "nearest": found[2],
+        "overlap": overlap,
+        "ambiguous": ambiguous,
     }
 
 
 def overlaps(stored: BinaryPatterns, states: Signs) -> Array:
     """The mean of state x pattern, for each state and each pattern. Unknown cells count as 0."""
     sums = np.empty((len(states), len(stored)))
-    _overlap_sums(stored.bits, pack(states > 0), pack(states != 0), sums)
+    overlap_sums(stored.bits, states, sums)
     return np.divide(sums, stored.size, out=sums)
 
 
 @kernel
-def _overlap_sums(patterns: Array, states: Array, known: Array, sums: Array) -> None:
+def _match(
+    patterns: Array,
+    probes: Signs,
+    states: Signs,
+    bits: Array,
+    work: Array,
+    found: Array,
+    overlap: Array,
+    ambiguous: Array,
+) -> None:
+    """`found` gets the match, index and nearest pattern; `bits` and `work` are work space."""
+    state, probe, known, size = bits[0], bits[1], bits[2], states.shape[1]
     for row in range(len(states)):
-        cells = 0
-        for word in known[row]:
-            cells += popcount(word)
-        for index in range(len(patterns)):
-            sums[row, index] = cells - 2 * known_distance(patterns[index], states[row], known[row])
+        pack_state(states[row], state, known)
+        pack_state(probes[row], probe, known)
+        match, nearest, wrong = STORED, _first_equal(patterns, state), 0
+        found[1, row] = nearest
+        if nearest < 0:
+            match, nearest, wrong = _other_match(patterns, size, state, work)
+        found[0, row], found[2, row], overlap[row] = match, nearest, (size - 2 * wrong) / size
+        ambiguous[row] = _is_ambiguous(patterns, probe, known)
 
 
-@kernel
-def _match(patterns: Array, size: int, packed: Array, work: Array, found: Array) -> None:
-    """`packed` holds the states, the probes and the probes' known cells."""
-    wrong = work[0]
-    for row in range(packed.shape[1]):
-        state, nearest, farthest = packed[0, row], 0, 0
-        least, most = size + 1, -1
-        for index in range(len(patterns)):
-            apart = distance(patterns[index], state)
-            wrong[2 * index], wrong[2 * index + 1] = apart, size - apart
-            if apart < least:
-                nearest, least = index, apart
-            if apart > most:
-                farthest, most = index, apart
-        if least == 0:
-            match = STORED
-        elif most == size:
-            match, nearest, least = INVERSE, farthest, size
-        else:
-            match = MIXTURE if _is_mixture(patterns, size, state, wrong, work[1]) else SPURIOUS
-        found[0, row], found[1, row], found[2, row] = match, nearest, least
-        found[3, row] = _is_ambiguous(patterns, packed[1, row], packed[2, row])
+@helper
+def _first_equal(patterns: Array, state: Array) -> int:
+    for index in range(len(patterns)):
+        word = 0
+        while patterns[index, word] == state[word]:
+            word += 1
+            if word == len(state):
+                return index
+    return -1
+
+
+@helper
+def _other_match(patterns: Array, size: int, state: Array, work: Array) -> tuple[int, int, int]:
+    """For a state that is not stored: its match, the nearest pattern, and the cells that differ."""
+    wrong, nearest = work[0], 0
+    for index in range(len(patterns)):
+        apart = distance(patterns[index], state)
+        if apart == size:
+            return INVERSE, index, size
+        wrong[2 * index], wrong[2 * index + 1] = apart, size - apart
+        if apart < wrong[2 * nearest]:
+            nearest = index
+    match = MIXTURE if _is_mixture(patterns, size, state, work) else SPURIOUS
+    return match, nearest, wrong[2 * nearest]
 
 
 @helper
@@ -91,9 +105,9 @@ def _is_ambiguous(patterns: Array, probe: Array, known: Array) -> bool:
 
 
 @helper
-def _is_mixture(patterns: Array, size: int, state: Array, wrong: Array, partners: Array) -> bool:
+def _is_mixture(patterns: Array, size: int, state: Array, work: Array) -> bool:
     """Candidate 2k is pattern k, and 2k + 1 its inverse; `wrong` counts each one's wrong cells."""
-    tries = 0
+    wrong, partners, samples, tries = work[0], work[1], work[2], 0
     for best in range(len(wrong)):
         # The best of the three is wrong in at most a third of the cells.
         if 3 * wrong[best] > size:
@@ -103,10 +117,14 @@ def _is_mixture(patterns: Array, size: int, state: Array, wrong: Array, partners
             if wrong[best] <= wrong[other] <= size - 2 * wrong[best]:
                 tries += 1
                 if _never_both_wrong(patterns, size, state, best, other):
-                    for earlier in partners[:count]:
-                        if _never_both_wrong(patterns, size, state, earlier, other):
+                    # One word rules out nearly every pair.
+                    sample = np.int64(_wrong_cells(patterns, size, state, other, len(state) // 2))
+                    for earlier in range(count):
+                        if not sample & samples[earlier] and _never_both_wrong(
+                            patterns, size, state, partners[earlier], other
+                        ):
                             return True
-                    partners[count] = other
+                    partners[count], samples[count] = other, sample
                     tries, count = tries + count, count + 1
             if tries > _MIXTURE_TRIES:
                 return False
@@ -115,10 +133,15 @@ def _is_mixture(patterns: Array, size: int, state: Array, wrong: Array, partners
 
 @helper
 def _never_both_wrong(patterns: Array, size: int, state: Array, first: int, second: int) -> bool:
-    flip_first, flip_second = np.uint64(-(first & 1)), np.uint64(-(second & 1))
     for word in range(len(state)):
-        both = patterns[first >> 1, word] ^ state[word] ^ flip_first
-        both &= patterns[second >> 1, word] ^ state[word] ^ flip_second
-        if both << np.uint64(max(0, 64 * (word + 1) - size)):
+        cells = _wrong_cells(patterns, size, state, first, word)
+        if cells and cells & _wrong_cells(patterns, size, state, second, word):
             return False
     return True
+
+
+@helper
+def _wrong_cells(patterns: Array, size: int, state: Array, candidate: int, word: int) -> np.uint64:
+    """One word of them, with the padding shifted out."""
+    cells: np.uint64 = patterns[candidate >> 1, word] ^ state[word] ^ np.uint64(-(candidate & 1))
+    return cells << np.uint64(max(0, 64 * (word + 1) - size))

@@ -15,7 +15,7 @@ _LOW_HALF = np.uint64(0xFFFFFFFF)
 
 def new_streams(rng: np.random.Generator, count: int) -> Array:
     """`count` independent streams. Kernels pass one around as a slice of length 1."""
-    return rng.integers(2**64, size=count, dtype=np.uint64)
+    return rng.bit_generator.random_raw(count)
 
 
 @helper

@@ -6,11 +6,16 @@ keeps its state, or goes up if `tie_up`.
 
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from hopfield.core.arrays import Array
 from hopfield.dynamics.compiled import helper, method
 from hopfield.dynamics.forms import Form, shift, weighted_sum
 
 QUIET, CHANGED, UNFINISHED = range(3)
+
+_BLOCK = 64
+"""Units looked at between early exits: a loop with none can use vector lanes."""
 
 
 class Probe(NamedTuple):
@@ -105,8 +110,14 @@ def update_in_order(form: Form, probe: Probe, order: Array) -> int:
 @helper
 def is_settled(form: Form, probe: Probe) -> bool:
     """Whether no free unit wants to change."""
-    for unit in range(len(probe.state)):
-        state = probe.state[unit]
-        if probe.free[unit] and wanted(probe, unit, field_of(form, probe, unit)) != state:
+    for start in range(0, len(probe.state), _BLOCK):
+        unsettled = False
+        for step in range(min(_BLOCK, len(probe.state) - start)):
+            unit = np.uint64(start + step)
+            state = probe.state[unit]
+            unsettled |= probe.free[unit] & (
+                wanted(probe, unit, field_of(form, probe, unit)) != state
+            )
+        if unsettled:
             return False
     return True

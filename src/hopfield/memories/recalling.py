@@ -97,8 +97,8 @@ def recall(
         run, len(probes), chunk_size(len(states), states.shape[1]), threads, "Recalling"
     )
     fields = joined_fields(parts or [run(slice(0))])
-    result = Result(states=states.reshape(-1, *probes.given_shape), shape=probes.shape, **fields)
-    return result if probes.is_batch else result[0]
+    fields |= {"states": states.reshape(-1, *probes.given_shape), "shape": probes.shape}
+    return Result(**fields) if probes.is_batch else Result.of_probe(fields)
 
 
 def joined_fields(parts: list[dict[str, Any]]) -> dict[str, Any]:

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from hopfield.core.arrays import Signs
 from hopfield.core.couplings import Couplings
 from hopfield.core.errors import InputError
@@ -34,7 +32,7 @@ class Hebb(WeightsOnly):
         return {"neurons": size, "none": 1}.get(self.scale or "", count)
 
     def learn(self, patterns: Signs) -> Couplings:
-        return Couplings(Factors(np.ascontiguousarray(patterns.T), self.divisor(*patterns.shape)))
+        return Couplings(Factors(patterns.T, self.divisor(*patterns.shape)))
 
     def check_temperature(self) -> None:
         if self.scale is None:
