@@ -13,9 +13,13 @@ from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
 from .core.results import Result as Result
 from .core.version import __version__ as __version__
+from .memories.bam import BAM as BAM
 from .memories.base import Memory as Memory
+from .memories.hetero import HeteroMemory as HeteroMemory
 from .memories.hopfield import Hopfield as Hopfield
 from .memories.loading import load as load
+from .memories.pairs import PairMemory as PairMemory
+from .memories.pairs import PairResult as PairResult
 from .optimize.quadratic import solve_ising as solve_ising
 from .optimize.quadratic import solve_maxcut as solve_maxcut
 from .optimize.quadratic import solve_qubo as solve_qubo

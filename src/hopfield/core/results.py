@@ -80,7 +80,7 @@ class Result:
 
     def scalars(self) -> dict[str, Any]:
         """One probe's scalar fields, by name."""
-        records = ("trajectory", "energies", "updates")
+        records = ("trajectory", "output_trajectory", "energies", "updates")
         return {
             name: value
             for name, value in vars(self).items()
@@ -104,7 +104,8 @@ class Result:
     def __repr__(self) -> str:
         if not self.is_batch:
             sweeps = counted(self.sweeps, "sweep")
-            return f"<Result: {self.verdict()!r} after {sweeps}, energy {self.energy:.6g}>"
+            energy = "" if self.energy is None else f", energy {self.energy:.6g}"
+            return f"<Result: {self.verdict()!r} after {sweeps}{energy}>"
         kinds = np.unique_counts(self.status if self.match is None else self.match)
         tally = "".join(f", {count:,} {kind}" for kind, count in zip(*kinds, strict=True))
         return f"<Result: {counted(len(self.status), 'probe')}{tally}>"

@@ -94,11 +94,7 @@ class Descent:
         """Give each undecided cell a random state, and return the probes that had any."""
         states = self.batch.states
         probes: Mask = np.asarray(~states.all(axis=1))
-        for row in np.flatnonzero(probes):
-            cells = states[row] == 0
-            states[row, cells] = np.random.default_rng(self.batch.seeds[row]).choice(
-                (-1, 1), cells.sum()
-            )
+        draw_undecided(states, self.batch.seeds)
         self._refresh()
         if self.recorder:
             self.recorder.amend(probes, states, self.energies())
@@ -106,6 +102,15 @@ class Descent:
 
     def _refresh(self) -> None:
         self.batch = self.batch._replace(caches=self.landscape.caches(self.batch.states))
+
+
+def draw_undecided(states: Signs, seeds: Array) -> Array:
+    """Give each undecided cell a random state, and return the rows that had any."""
+    rows = np.flatnonzero(~states.all(axis=1))
+    for row in rows:
+        cells = states[row] == 0
+        states[row, cells] = np.random.default_rng(seeds[row]).choice((-1, 1), cells.sum())
+    return rows
 
 
 def chunk_size(count: int, size: int) -> int:

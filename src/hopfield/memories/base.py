@@ -53,7 +53,9 @@ class Memory(ABC):
         """The inverse of `to_contents`."""
 
     def __repr__(self) -> str:
-        shape = describe_shape(self.shape)
-        held = f"{counted(self.count, 'pattern')} of {shape}" if self.count else f"{shape} units"
         settings = "".join(f", {name}={value!r}" for name, value in self.settings.items())
-        return f"<{type(self).__name__}: {held}{settings}>"
+        return f"<{type(self).__name__}: {self._held()}{settings}>"
+
+    def _held(self) -> str:
+        shape = describe_shape(self.shape)
+        return f"{counted(self.count, 'pattern')} of {shape}" if self.count else f"{shape} units"

@@ -4,7 +4,7 @@ h = W s + external_input - thresholds
 E = -1/2 s'Ws - (external_input - thresholds)'s
 """
 
-from dataclasses import asdict, is_dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -26,7 +26,13 @@ from hopfield.dynamics.landscape import Landscape, Tie
 from hopfield.dynamics.matching import overlaps
 from hopfield.dynamics.plan import Plan, Record
 from hopfield.memories.base import Memory
-from hopfield.memories.learned import Learned, couplings_from_contents, couplings_to_contents
+from hopfield.memories.learned import (
+    Learned,
+    couplings_from_contents,
+    couplings_to_contents,
+    refuse_rule_as_labels,
+    rule_settings,
+)
 from hopfield.memories.recalling import Probes, recall
 from hopfield.rules import Rule, RuleLike, as_rule
 
@@ -61,6 +67,7 @@ class Hopfield(Memory):
         tie: Tie = "keep",
         rng: Seed = None,
     ) -> None:
+        refuse_rule_as_labels(labels)
         if rule is None and shape is None:
             refuse_square(patterns)
         stored = BinaryPatterns.read(patterns, labels, shape)
@@ -232,11 +239,7 @@ class Hopfield(Memory):
 
     @property
     def settings(self) -> dict[str, Any]:
-        rule: dict[str, Any] = (
-            {"rule": getattr(self.rule, "name", "default")} if self.stored else {}
-        )
-        if is_dataclass(self.rule):
-            rule |= {k: v for k, v in asdict(self.rule).items() if isinstance(v, str | int | float)}
+        rule = rule_settings(self.rule) if self.stored else {}
         return rule | {"units": self.units, "tie": self.tie}
 
     @cached_property

@@ -1,13 +1,13 @@
 """Patterns together with the couplings that a rule made of them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, is_dataclass
 from typing import Any, Self, cast
 
 import numpy as np
 
 from hopfield.core.archive import Contents
 from hopfield.core.couplings import OFF_VALUE, Couplings, Units
-from hopfield.core.errors import CapacityError
+from hopfield.core.errors import CapacityError, InputError
 from hopfield.core.options import one_of
 from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.text import counted
@@ -47,29 +47,54 @@ class Learned:
 
     def to_contents(self) -> Contents:
         """What a memory file keeps. A rule that is not the library's goes as its weights alone."""
-        rule = self.rule
-        contents: Contents = {"patterns": self.stored.to_contents(), "rule": None}
-        if rule is not None:
-            is_ours = type(rule) in RULES.values()
-            contents["rule"] = (
-                {"name": rule.name, **asdict(cast(Any, rule))} if is_ours else "custom"
-            )
-            if rule.saves_weights or not is_ours:
-                return contents | couplings_to_contents(self.couplings)
+        rule = rule_to_contents(self.rule)
+        contents: Contents = {"patterns": self.stored.to_contents(), "rule": rule}
+        if self.rule and (self.rule.saves_weights or rule == "custom"):
+            return contents | couplings_to_contents(self.couplings)
         return contents | {"units": self.couplings.units}
 
     @classmethod
     def from_contents(cls, contents: Contents) -> Self:
         """The inverse of `to_contents`."""
-        stored, saved = BinaryPatterns.from_contents(contents["patterns"]), contents["rule"]
-        rule: Rule | None = None
-        if saved == "custom":
-            rule = Custom()
-        elif saved is not None:
-            rule = RULES[saved["name"]](**{key: saved[key] for key in saved.keys() - {"name"}})
+        stored = BinaryPatterns.from_contents(contents["patterns"])
+        rule = rule_from_contents(contents["rule"])
         if "weights" in contents:
             return cls(stored, rule, couplings_from_contents(contents))
         return cls.of(stored, rule, contents["units"])
+
+
+def refuse_rule_as_labels(labels: Any) -> None:
+    """A rule given by position lands in `labels`, where "hebb" could pass for four of them."""
+    if (
+        callable(labels)
+        or isinstance(labels, Rule)
+        or (isinstance(labels, str) and labels in RULES)
+    ):
+        raise InputError(f"{labels!r} was given as labels=; give a rule by name, with rule=")
+
+
+def rule_settings(rule: Rule | None) -> dict[str, Any]:
+    """A rule's name and settings, as plain values."""
+    own: dict[str, Any] = asdict(rule) if is_dataclass(rule) else {}
+    plain = {name: value for name, value in own.items() if isinstance(value, str | int | float)}
+    return {"rule": getattr(rule, "name", "default")} | plain
+
+
+def rule_to_contents(rule: Rule | None) -> Contents | str | None:
+    """What a memory file keeps of a rule: "custom" for one that is not the library's."""
+    if rule is None:
+        return None
+    is_ours = type(rule) in RULES.values()
+    return {"name": rule.name, **asdict(cast(Any, rule))} if is_ours else "custom"
+
+
+def rule_from_contents(saved: Any) -> Rule | None:
+    """The inverse of `rule_to_contents`."""
+    if saved is None:
+        return None
+    if saved == "custom":
+        return Custom()
+    return RULES[saved["name"]](**{key: saved[key] for key in saved.keys() - {"name"}})
 
 
 def couplings_to_contents(couplings: Couplings) -> Contents:

@@ -1,0 +1,57 @@
+"""The weights from one layer of units to another.
+
+As in `weights.py`, a link holds *raw* numbers, and W = raw / divisor. Raw Hebbian weights are
+integers, so their sums are exact and rounding cannot decide a tie.
+"""
+
+from functools import reduce
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Floats, Signs
+from hopfield.core.limits import require_room
+
+
+class Link:
+    """The raw matrix [from, to], as the product of `factors`.
+
+    Factors of N x R and R x M are multiplied out only if the product is smaller than they are.
+    Their dtype is one in which sums over states are right to within `rounding`.
+    """
+
+    def __init__(self, *factors: Array, divisor: float = 1, rounding: float = 0.0) -> None:
+        self.divisor, self.rounding = divisor, rounding
+        self._sizes = factors[0].shape[0], factors[-1].shape[1]
+        if sum(factor.size for factor in factors) > self._sizes[0] * self._sizes[1]:
+            factors = (reduce(np.matmul, factors),)
+        self._factors = factors
+        self._copies = {factors[0].dtype: factors}
+
+    def sums(self, values: Array) -> Array:
+        """The raw W v for each row v: exact for signs, and else in the dtype of `values`."""
+        if values.dtype == np.int8:
+            values = values.astype(self._factors[0].dtype)
+        if values.dtype not in self._copies:
+            self._copies[values.dtype] = tuple(part.astype(values.dtype) for part in self._factors)
+        return reduce(np.matmul, self._copies[values.dtype], values)
+
+    def mapped(self, states: Signs) -> Signs:
+        """The sign of each field that these states give the other layer; 0 for a tie."""
+        return signs_beyond(self.sums(states), self.rounding)
+
+    def reversed(self) -> "Link":
+        """The same weights, used in the other direction."""
+        factors = (factor.T for factor in self._factors[::-1])
+        return Link(*factors, divisor=self.divisor, rounding=self.rounding)
+
+    def matrix(self) -> Floats:
+        """A new W[to, from], in float64."""
+        sources, targets = self._sizes
+        what = f"the {targets:,} x {sources:,} weight matrix"
+        require_room(8 * sources * targets, what, "recall works without it")
+        return np.divide(reduce(np.matmul, self._factors).T, self.divisor, dtype=np.float64) + 0.0
+
+
+def signs_beyond(values: Array, slack: float) -> Signs:
+    """+1 or -1 for each value, and 0 for one within `slack` of 0."""
+    return (values > slack).view(np.int8) - (values < -slack).view(np.int8)
