@@ -6,12 +6,30 @@ from typing import Any, TypeAlias
 from hopfield.core.arrays import Array
 from hopfield.core.options import one_of
 from hopfield.rules.base import Custom, Rule
+from hopfield.rules.covariance import Covariance
 from hopfield.rules.hebb import Hebb
+from hopfield.rules.margin import Margin
+from hopfield.rules.mpf import MPF
 from hopfield.rules.projection import Projection
+from hopfield.rules.storkey import Storkey
 
-__all__ = ["RULES", "Custom", "Hebb", "Projection", "Rule", "RuleLike", "as_rule"]
+__all__ = [
+    "MPF",
+    "RULES",
+    "Covariance",
+    "Custom",
+    "Hebb",
+    "Margin",
+    "Projection",
+    "Rule",
+    "RuleLike",
+    "Storkey",
+    "as_rule",
+]
 
-RULES: dict[str, type[Rule]] = {rule.name: rule for rule in (Hebb, Projection)}
+RULES: dict[str, type[Rule]] = {
+    rule.name: rule for rule in (Hebb, Projection, Storkey, Margin, MPF, Covariance)
+}
 
 RuleLike: TypeAlias = str | Rule | Callable[[Array], Any]
 

@@ -39,12 +39,12 @@ def orthonormal_basis(patterns: Signs) -> Floats:
     count, size = patterns.shape
     require_room(8 * size * min(count, size), "the projection", "use hf.DenseMemory")
     if count > size:
-        return np.ascontiguousarray(_eigenpairs(_gram(patterns))[1])
-    values, vectors = _eigenpairs(_gram(patterns.T))
+        return np.ascontiguousarray(_eigenpairs(gram_matrix(patterns))[1])
+    values, vectors = _eigenpairs(gram_matrix(patterns.T))
     basis = _times(patterns.T, vectors / np.sqrt(values), np.empty((size, len(values))))
     if values[-1] > _WELL_CONDITIONED * values[0]:
         # A Gram matrix squares the condition number, and a second pass wins the lost digits back.
-        _times(basis, np.linalg.inv(np.linalg.cholesky(_gram(basis))).T, basis)
+        _times(basis, np.linalg.inv(np.linalg.cholesky(gram_matrix(basis))).T, basis)
     return basis
 
 
@@ -54,7 +54,8 @@ def _eigenpairs(gram: Floats) -> tuple[Floats, Floats]:
     return values[nonzero], vectors[:, nonzero]
 
 
-def _gram(tall: Array) -> Floats:
+def gram_matrix(tall: Array) -> Floats:
+    """T'T, a few rows at a time; exact if T holds signs."""
     gram = np.zeros((tall.shape[1],) * 2)
     for rows in _blocks(tall):
         block = tall[rows].astype(np.float32 if tall.dtype == np.int8 else np.float64)

@@ -1,0 +1,60 @@
+"""The covariance rule, for sparse patterns (Tsodyks and Feigelman 1988).
+
+Units are 0/1. For patterns x in which a share a of the cells is on,
+
+    W = sum of (x - a)(x - a)' / (N a (1 - a)), without its diagonal        thresholds = 1/2 - a
+
+A stored pattern gives its on cells a weighted sum near 1 - a and the others one near -a, and the
+threshold lies midway.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hopfield.core.arrays import Signs
+from hopfield.core.couplings import Couplings
+from hopfield.core.errors import InputError
+from hopfield.core.limits import require_room
+from hopfield.core.options import real_number
+from hopfield.core.weights import ROUNDING, Factors, Matrix, Weights
+from hopfield.rules.base import Rule
+from hopfield.rules.projection import gram_matrix
+
+
+@dataclass(frozen=True)
+class Covariance(Rule):
+    """Hebb's rule on the cells' departures from their mean.
+
+    Args:
+        activity: the share of cells that are on; by default, as measured over all the patterns.
+    """
+
+    activity: float | None = None
+
+    name = "covariance"
+    units = "binary"
+
+    def __post_init__(self) -> None:
+        if self.activity is not None:
+            object.__setattr__(self, "activity", real_number("activity", self.activity, most=1))
+            if self.activity in (0, 1):
+                raise InputError("activity= must be between 0 and 1; leave it out to measure it")
+
+    def learn(self, patterns: Signs) -> Couplings:
+        count, size = patterns.shape
+        require_room(8 * size * min(count, size), "the covariance", "store fewer patterns")
+        cells = (patterns > 0).view(np.int8)
+        activity = self.activity or np.count_nonzero(cells) / cells.size
+        # If no cell ever differs from the mean, every weight is 0 whatever divides it.
+        divisor = size * activity * (1 - activity) or 1
+        weights: Weights
+        if count <= size:
+            departures = np.ascontiguousarray(cells.T) - float(activity)
+            weights = Factors(departures, divisor, ROUNDING * size * count**0.5)
+        else:
+            totals = activity * (cells.sum(axis=0) - count * activity / 2)
+            products = gram_matrix(cells) - np.add.outer(totals, totals)
+            np.fill_diagonal(products, 0)
+            weights = Matrix(products.T / divisor)
+        return Couplings(weights, 0.5 - float(activity), self.units)

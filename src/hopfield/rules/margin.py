@@ -1,0 +1,118 @@
+"""The symmetric weights of largest least stability (after Gardner 1988; Krauth and Mezard 1987).
+
+    minimise the sum of w_ij^2, subject to x_i h_i >= 1 for every pattern and unit
+
+In the dual problem each embedding strength a >= 0 moves until its own stability is 1, a pattern at
+a time (the AdaTron of Anlauf and Biehl 1989), here with Nesterov's momentum from pass to pass. At
+any strengths, the mean of the stabilities weighted by a bounds the least stability that weights
+of this size could have, which says when to stop.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hopfield.core.arrays import Array
+from hopfield.core.threads import check_interrupt
+from hopfield.dynamics.compiled import kernel, summing_helper
+from hopfield.rules.embedding import Embedding, Iterative, Step, symmetric_product
+
+# A bound gives way by this times N a, so that patterns which cannot all be held have an answer too.
+_SOFTNESS = 1e-4
+# A pattern's N strengths move at once, which along one direction doubles their effect.
+_RATE = 2 / 3
+_BLOCK = 512
+
+
+@dataclass(frozen=True)
+class Margin(Iterative):
+    """Holds the most patterns of any rule, each as firmly as can be.
+
+    Args:
+        tolerance: stop when the least stability is within this share of the largest possible.
+        max_steps: stop after this many passes over the patterns in any case, with a warning.
+    """
+
+    tolerance: float = 0.05
+
+    name = "margin"
+
+    def steps(self, embedding: Embedding) -> Iterator[Step]:
+        patterns = embedding.patterns
+        softness = _SOFTNESS * patterns.shape[1]
+        blocks = [slice(start, start + _BLOCK) for start in range(0, len(patterns), _BLOCK)]
+        overlaps = [patterns[rows] @ patterns[rows].T for rows in blocks]
+        # A fresh order for each pass is far quicker on correlated patterns; the seed never varies.
+        orders = np.random.default_rng(0)
+        strengths, last, soft = (np.zeros_like(patterns) for _ in range(3))
+        run, last_objective = 0, 0.0
+        while True:
+            _pass(patterns, blocks, overlaps, orders, strengths, soft)
+            strengths, last = strengths + run / (run + 3) * (strengths - last), strengths
+            np.maximum(strengths, 0, out=strengths)
+            stabilities = embedding.stabilities(strengths)
+            soft = stabilities + softness * strengths
+            total, square = float(strengths.sum()), float(np.vdot(strengths, soft))
+            objective = total - square / 2
+            run, last_objective = (run + 1 if objective >= last_objective else 0), objective
+            yield Step(strengths, stabilities, soft.min() * total / square / (1 - self.tolerance))
+
+
+def _pass(
+    patterns: Array,
+    blocks: list[slice],
+    overlaps: list[Array],
+    orders: np.random.Generator,
+    strengths: Array,
+    stabilities: Array,
+) -> None:
+    """Move every pattern's strengths once. `stabilities` is used up."""
+    earlier = None
+    rate = np.float32(_RATE / (patterns.shape[1] * (1 + _SOFTNESS) - 1))
+    for rows, overlap in zip(blocks, overlaps, strict=True):
+        check_interrupt()
+        block, changes = patterns[rows], stabilities[rows]
+        changes *= block
+        if earlier is not None:
+            changes += block @ earlier
+        order, diagonal = orders.permutation(len(block)), np.zeros_like(block[0])
+        _move_in_order(block, overlap, order, rate, strengths[rows], changes, diagonal)
+        if rows != blocks[-1]:
+            weights = symmetric_product(block, changes)
+            earlier = weights if earlier is None else earlier + weights
+
+
+@kernel
+def _move_in_order(
+    block: Array,
+    overlaps: Array,
+    order: Array,
+    rate: np.float32,
+    strengths: Array,
+    changes: Array,
+    diagonal: Array,
+) -> None:
+    """A row of `changes` comes as its pattern's fields, and leaves as x times the change in a."""
+    for step in range(len(order)):
+        row = order[step]
+        pattern, fields, own = block[row], changes[row], strengths[row]
+        for before in range(step):
+            other = order[before]
+            _add_fields(fields, pattern, block[other], changes[other], overlaps[row, other])
+        for unit in range(len(pattern)):
+            stability = fields[unit] * pattern[unit] - diagonal[unit]
+            change = max(rate * (np.float32(1) - stability), -own[unit])
+            own[unit] += change
+            diagonal[unit] += change + change
+            fields[unit] = change * pattern[unit]
+
+
+@summing_helper
+def _add_fields(fields: Array, pattern: Array, other: Array, change: Array, overlap: float) -> None:
+    """Add what another pattern's change does to this one's fields, its diagonal included."""
+    along = np.float32(0)
+    for unit in range(len(pattern)):
+        along += change[unit] * pattern[unit]
+    for unit in range(len(pattern)):
+        fields[unit] += overlap * change[unit] + along * other[unit]

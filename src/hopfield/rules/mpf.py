@@ -1,0 +1,92 @@
+"""Minimum probability flow (Hillar, Sohl-Dickstein and Koepsell 2012).
+
+    flow = sum over patterns and units of exp(-x_i h_i)
+
+The flow is convex in W, and is minimised by conjugate gradients (Polak and Ribiere). Where some
+weights hold every pattern it falls toward 0 as they grow, so training stops at a small flow.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hopfield.core.arrays import Array
+from hopfield.rules.embedding import Embedding, Iterative, Step
+
+# Longer strides lower the flow sooner, but end at weights with narrower basins.
+_MOST_GROWTH = 0.03
+_STALLED = 1e-6
+# Smaller flows count for nothing, and subnormal floats would slow every product.
+_EXPONENTS = (-40, 40)
+
+
+@dataclass(frozen=True)
+class MPF(Iterative):
+    """Makes each pattern more probable than its neighbours, and holds about N random ones.
+
+    Args:
+        tolerance: stop when every pattern is held and the mean of exp(-x_i h_i) is below this, or
+            when the flow no longer falls.
+        max_steps: stop here in any case, with a warning.
+    """
+
+    tolerance: float = 1e-5
+
+    name = "mpf"
+
+    def steps(self, embedding: Embedding) -> Iterator[Step]:
+        strengths, stabilities, direction, rise, last_slope = (
+            np.zeros_like(embedding.patterns) for _ in range(5)
+        )
+        shares, flow = _flow(stabilities)
+        last_square = math.inf
+        while True:
+            # The shares are the steepest descent; `slope` and `rise` are what it and the direction
+            # do to the stabilities, and give their inner products as weights.
+            slope = embedding.stabilities(shares)
+            square = float(np.vdot(shares, slope))
+            kept = max(square - float(np.vdot(shares, last_slope)), 0) / last_square
+            if square + kept * np.vdot(shares, rise) <= 0:
+                kept = 0
+            direction, rise = shares + kept * direction, slope + kept * rise
+            last_slope, last_square, before = slope, square, flow
+            length, shares, flow = _advance(stabilities, rise, shares, flow, math.inf)
+            strengths += length * direction
+            length, shares, flow = _advance(stabilities, stabilities, shares, flow, _MOST_GROWTH)
+            strengths *= 1 + length
+            done = math.log(flow) / math.log(self.tolerance)
+            if stabilities.min() <= 0:
+                done = min(done, 0.99)
+            yield Step(strengths, stabilities, 1 if flow > before * (1 - _STALLED) else done)
+
+
+def _flow(stabilities: Array) -> tuple[Array, float]:
+    """Each term's share of the flow, and the mean term."""
+    terms = np.exp(np.clip(-stabilities, *_EXPONENTS))
+    total = float(terms.sum())
+    terms /= total
+    return terms, total / terms.size
+
+
+def _advance(
+    stabilities: Array, rise: Array, shares: Array, flow: float, longest: float
+) -> tuple[float, Array, float]:
+    """Add a multiple of `rise` that lowers the flow; return it, with the new shares and flow.
+
+    It is Newton's step for the flow's logarithm, up to a mean rise of 1.
+    """
+    weighted = shares * rise
+    mean = float(weighted.sum())
+    if mean > 0:
+        variance = float(np.vdot(weighted, rise)) - mean**2
+        length = min(mean / max(variance, mean**2), longest)
+        while length * mean > _STALLED / 10:
+            moved = stabilities + length * rise
+            new_shares, new_flow = _flow(moved)
+            if new_flow < flow:
+                stabilities[:] = moved
+                return length, new_shares, new_flow
+            length /= 2
+    return 0.0, shares, flow
