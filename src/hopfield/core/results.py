@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from hopfield.core.arrays import Array, Shape
+from hopfield.core.display import ShownAsPicture
 from hopfield.core.text import counted
 
 STATUSES = np.array(["fixed_point", "cycle", "limit"])
@@ -27,7 +28,7 @@ class Update(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result:
+class Result(ShownAsPicture):
     """Scalars for one probe, and arrays for a batch, where `result[i]` is probe i's own result.
 
     Attributes:

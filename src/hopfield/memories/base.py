@@ -5,10 +5,11 @@ from typing import Any, ClassVar, Self
 
 from hopfield.core.archive import Contents, write_archive
 from hopfield.core.arrays import Array, FilePath, Label, Shape, describe_shape
+from hopfield.core.display import ShownAsPicture
 from hopfield.core.text import counted
 
 
-class Memory(ABC):
+class Memory(ShownAsPicture, ABC):
     """A memory of any kind."""
 
     model: ClassVar[str]

@@ -1,1 +1,10 @@
 """Pictures of patterns, recalls and networks."""
+
+from hopfield.plot.films import animation as animation
+from hopfield.plot.films import save_gif as save_gif
+from hopfield.plot.graphs import state_graph as state_graph
+from hopfield.plot.networks import network as network
+from hopfield.plot.networks import weights as weights
+from hopfield.plot.recalls import energies as energies
+from hopfield.plot.recalls import recall as recall
+from hopfield.plot.sheets import patterns as patterns

@@ -47,6 +47,21 @@ def plain(text: object, longest: int = 40) -> str:
     return shown.replace("$", r"\$")
 
 
+def number(value: float) -> str:
+    """Three digits, with a true minus sign."""
+    return f"{value + 0.0:.3g}".replace("-", "\N{MINUS SIGN}")
+
+
+def arrow(
+    ax: Axes, start: Any, end: Any, bend: float, sides: tuple[int, int] | None = None, **style: Any
+) -> None:
+    """An arrow between two artists: rim to rim, or from and to their left (0) or right (1)."""
+    leaves, arrives = sides or (0.5, 0.5)
+    rims = {} if sides else {"patchA": start, "patchB": end}
+    shape = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "shrinkA": 3, "shrinkB": 3}
+    ax.annotate("", (arrives, 0.5), (leaves, 0.5), end, start, shape | rims | style, zorder=2)
+
+
 def picture_format(path: FilePath) -> str:
     """The format that the suffix names. Call it early, to refuse a bad one before the work."""
     suffix = Path(path).suffix[1:].lower()

@@ -1,0 +1,96 @@
+"""A recall as an animation."""
+
+import io
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib import pyplot
+from matplotlib.animation import FuncAnimation
+from matplotlib.figure import Figure
+from PIL import Image
+
+from hopfield.core.arrays import Array, FilePath
+from hopfield.core.atomic import replacing
+from hopfield.core.errors import InputError
+from hopfield.core.results import Result
+from hopfield.plot.recalls import energies, first_runs, layers
+from hopfield.plot.style import RED, new_figure, plain
+
+MOST_FRAMES = 40
+
+_FRAME_MS, _PAUSE_MS = 150, 1200
+
+
+def animation(result: Result) -> FuncAnimation:
+    """The first probe's recorded recall, to show in a window or with `.to_jshtml()`.
+
+    With `record="updates"` it goes flip by flip, and not sweep by sweep.
+    """
+    figure, show, count = _film(result)
+    return FuncAnimation(figure, show, count, interval=_FRAME_MS, repeat_delay=_PAUSE_MS)
+
+
+def save_gif(result: Result, path: FilePath) -> None:
+    """Write the same as a GIF, which pauses on the probe and on the result."""
+    figure, show, count = _film(result)
+    frames = []
+    for frame in range(count):
+        show(frame)
+        figure.savefig(pixels := io.BytesIO(), format="rgba", dpi=figure.dpi)
+        figure.set_layout_engine(None)
+        size = figure.canvas.get_width_height(physical=True)
+        frames.append(Image.frombytes("RGBA", size, pixels.getvalue()).convert("RGB"))
+    pyplot.close(figure)
+    durations = [_PAUSE_MS if frame in (0, count - 1) else _FRAME_MS for frame in range(count)]
+    with replacing(path) as file:
+        frames[0].save(
+            file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0
+        )
+
+
+def _film(result: Result) -> tuple[Figure, Callable[[int], Any], int]:
+    """A figure, a function that sets it to a frame, and the number of frames."""
+    run = first_runs(result)[0]
+    if run.trajectory is None:
+        raise InputError("this result kept no states to animate; recall with record=True")
+    sides, has_energy = layers(run), run.energies is not None
+    figure = new_figure(3.0 * len(sides) + 3.4 * has_energy, 3.2)
+    axes = figure.subplots(1, len(sides) + has_energy, squeeze=False)[0]
+    images = [
+        painter.draw(ax, states[0]) for ax, (painter, states) in zip(axes, sides, strict=False)
+    ]
+    title, times = figure.suptitle(" "), _times(run, max(len(states) for _, states in sides))
+    if has_energy:
+        energies(run, ax=axes[-1])
+        marker = axes[-1].axvline(0, color=RED, linewidth=1)
+
+    def show(frame: int) -> list[Any]:
+        time = times[frame]
+        for image, (painter, states) in zip(images, sides, strict=True):
+            image.set_data(painter.pixels(_state_at(time, states, run.updates)))
+        if has_energy:
+            marker.set_xdata([time])
+        stage = f"sweep {np.ceil(time):g}" if frame else "probe"
+        title.set_text(plain(run.verdict()) if frame == len(times) - 1 else stage)
+        return images
+
+    return figure, show, len(times)
+
+
+def _times(run: Any, recorded: int) -> Array:
+    """When each frame is, in sweeps. A fraction is part of the way through one."""
+    by_flip = run.updates and not hasattr(run, "outputs") and recorded < MOST_FRAMES / 4
+    count = min(MOST_FRAMES, len(run.updates) + 1 if by_flip else recorded)
+    times = np.linspace(0, recorded - 1, count)
+    return times if by_flip else np.rint(times)
+
+
+def _state_at(time: float, states: Array, updates: Any) -> Array:
+    sweep = min(int(time), len(states) - 1)
+    state = np.ma.array(states[sweep], copy=True).reshape(-1)
+    if time > sweep and sweep + 1 < len(states):
+        turns = [update.unit for update in updates if update.sweep == sweep + 1]
+        done = turns[: round((time - sweep) * len(turns))]
+        state[done] = states[sweep + 1].reshape(-1)[done]
+    return state

@@ -1,0 +1,96 @@
+"""A small network's state graph: where each state goes, with the basins side by side."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+
+from hopfield.analysis import attractors
+from hopfield.analysis.networks import as_network
+from hopfield.core.arrays import Array
+from hopfield.core.errors import LimitError
+from hopfield.core.text import counted
+from hopfield.plot.style import COLORS, GREY, INK, arrow, figure_and_axes, number
+
+MOST_UNITS = 6
+
+
+def state_graph(
+    net: Any, update: str = "sequential", order: Any = None, *, ax: Axes | None = None
+) -> Figure:
+    """Every state of up to 6 units with its energy, and an arrow to where one sweep takes it.
+
+    Each basin has a colour and a band of its own, and ends on the right in its attractor.
+    """
+    net = as_network(net)
+    if net.size > MOST_UNITS:
+        raise LimitError(
+            f"a state graph has room for {MOST_UNITS} units, and this network has {net.size:,}; "
+            "list its basins with hf.attractors"
+        )
+    graph = attractors.state_graph(net, update, order)
+    depths, lines = _layout(graph)
+    columns, rows = depths.max() + 1, lines.max() + 1
+    figure, ax = figure_and_axes(ax, 2.3 * columns + 1.6, 0.3 * rows + 0.5)
+    boxes = [
+        ax.text(
+            -depths[state],
+            lines[state],
+            f"{_spelled(signs, net.units)}  E={number(graph.energies[state])}",
+            ha="center",
+            va="center",
+            family="monospace",
+            size=9,
+            weight="normal" if depths[state] else "bold",
+            bbox={
+                "boxstyle": "round,pad=0.25",
+                "facecolor": to_rgba(COLORS[graph.basins[state] % len(COLORS)], 0.35),
+                "edgecolor": "none" if depths[state] else INK,
+            },
+        )
+        for state, signs in enumerate(graph.states)
+    ]
+    for state, successor in enumerate(graph.successors):
+        if successor != state:
+            start, end = boxes[state], boxes[successor]
+            if depths[state]:
+                arrow(ax, start, end, 0, (1, 0), color=GREY)
+            else:
+                side = int(lines[successor] < lines[state])
+                arrow(ax, start, end, 0.7, (side, side), color=INK, mutation_scale=8)
+    for basin, size in enumerate(graph.basin_sizes):
+        members = graph.members(basin)
+        kind = "fixed point" if len(members) == 1 else "cycle"
+        note = f"{kind}, {counted(size, 'state')}"
+        ax.text(0.45, lines[members].mean(), note, va="center", size=9)
+    ax.set(xlim=(0.6 - columns, 1.1), ylim=(rows - 0.4, -0.6))
+    ax.set_axis_off()
+    return figure
+
+
+def _layout(graph: attractors.StateGraph) -> tuple[Array, Array]:
+    """Each state's steps from its attractor, and its line: midway among those that lead to it."""
+    depths, lines = np.zeros(len(graph.successors), int), np.zeros(len(graph.successors))
+    line = 0.0
+
+    def place(state: int, depth: int, cycle: Array) -> None:
+        nonlocal line
+        sources = np.setdiff1d(np.flatnonzero(graph.successors == state), cycle)
+        for source in sources:
+            place(source, depth + 1, cycle)
+        depths[state], lines[state] = depth, lines[sources].mean() if len(sources) else line
+        line += not len(sources)
+
+    for basin in range(len(graph.basin_sizes)):
+        cycle = graph.members(basin)
+        for state in cycle:
+            place(state, 0, cycle)
+        line += 0.4
+    return depths, lines
+
+
+def _spelled(signs: Array, units: str) -> str:
+    marks = "01" if units == "binary" else "-+"
+    return "".join(marks[int(sign > 0)] for sign in signs)

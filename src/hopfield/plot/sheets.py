@@ -1,0 +1,65 @@
+"""A sheet of patterns."""
+
+import math
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hopfield.core.arrays import Shape
+from hopfield.core.errors import InputError
+from hopfield.core.options import numbers, whole_number
+from hopfield.core.patterns import Labels
+from hopfield.core.shapes import stack_of_patterns
+from hopfield.memories.base import Memory
+from hopfield.plot.cells import Painter
+from hopfield.plot.style import figure_and_axes, plain
+
+MOST_SHOWN = 100
+
+_INCHES_A_PATTERN = 0.9
+
+
+def patterns(
+    values: Any,
+    labels: Any = None,
+    *,
+    shape: Shape | None = None,
+    columns: int | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """A sheet of the first 100 patterns of an array or a memory, each under its label.
+
+    A square 2-D array is one picture, unless `shape` says otherwise.
+    """
+    if isinstance(values, Memory):
+        if not values.count:
+            raise InputError("a network from weights has no patterns; draw it with hf.plot.weights")
+        labels, shape = values.labels if labels is None else labels, shape or values.shape
+        values = values.patterns
+    array = numbers("patterns", values)
+    is_picture = shape is None and array.ndim == 2 and array.shape[0] == array.shape[1]
+    stack = stack_of_patterns(array, array.shape if is_picture else shape)
+    names = Labels.read(labels, len(stack)).values
+    shown = stack[:MOST_SHOWN]
+    painter = Painter.suiting(shown, stack.shape[1:])
+    height, width = painter.grid
+    side = max(height, width) if height * 4 > width else width / 3
+    across, down = width + 0.15 * side, height + (0.15 if labels is None else 0.38) * side
+    wanted = math.ceil(math.sqrt(2 * len(shown) * down / across))
+    columns = min(len(shown), whole_number("columns", wanted if columns is None else columns))
+    rows = math.ceil(len(shown) / columns)
+    inches = max(_INCHES_A_PATTERN / side, 4 / max(columns * across, rows * down))
+    figure, ax = figure_and_axes(ax, columns * across * inches, rows * down * inches + 0.3)
+    for index, pattern in enumerate(shown):
+        left, top = index % columns * across, index // columns * down
+        painter.draw(ax, pattern, left, top)
+        if names[index] is not None:
+            name = plain(names[index], longest=max(12, round(across * inches * 12)))
+            ax.text(left + width / 2, top - 0.03 * side, name, ha="center", va="bottom", size=9)
+    ax.set(
+        xlim=(0, (columns - 1) * across + width), ylim=(rows * down - down + height, height - down)
+    )
+    if len(shown) < len(stack):
+        ax.set_title(f"The first {len(shown)} of {len(stack):,} patterns", size=10)
+    return figure
