@@ -8,7 +8,7 @@ from io import BufferedIOBase
 from pathlib import Path
 
 from hopfield.core.arrays import FilePath
-from hopfield.core.errors import InputError, LimitError, accessing
+from hopfield.core.errors import HopfieldError, InputError, LimitError, accessing
 from hopfield.core.limits import describe_bytes
 
 MAX_UNPACKED = 2**30
@@ -26,6 +26,18 @@ def opened(path: FilePath) -> Iterator[BufferedIOBase]:
             yield gzip.GzipFile(fileobj=file)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InputError(f"{path}: the gzip file is damaged; fetch it again") from error
+
+
+@contextmanager
+def decoding(path: FilePath, kind: str) -> Iterator[None]:
+    """Report whatever another library's decoder raises as damage to the file."""
+    try:
+        yield
+    except HopfieldError:
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:80] or type(error).__name__
+        raise InputError(f"{path}: the {kind} is damaged ({cause}); save it again") from error
 
 
 def read_bytes(path: FilePath) -> bytes:

@@ -20,6 +20,7 @@ SEPARATORS = ("\t", ";", ",", " ")
 """A space stands for any run of white space."""
 
 _WORDS = {"true": 1.0, "false": 0.0, "?": math.nan, "": math.nan}
+_INVISIBLE = str.maketrans("\xa0", " ", "\u200b\ufe0f\ufeff")
 _NO_DATA = re.compile(r'```\w*\s*|"?sep=.?"?\s*')
 _FORMULA = re.compile(r"'*(\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n])")
 
@@ -150,3 +151,12 @@ def defused(text: str) -> str:
 def restored(text: str) -> str:
     """The inverse of `defused`."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def unadorned(lines: list[str]) -> list[str]:
+    """Lines without the brackets of a printed array, or what word processors slip in."""
+    if any(
+        line.lstrip().startswith("[") and is_data(line.strip("[], ").split()) for line in lines[:9]
+    ):
+        lines = [line.strip().rstrip(",;").strip("[]") for line in lines]
+    return [line if line.isascii() else line.translate(_INVISIBLE) for line in lines]

@@ -1,0 +1,92 @@
+"""The pictures of one reading, which become patterns of one kind: binary, grey or colour."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Shape
+from hopfield.core.limits import require_room
+from hopfield.core.progress import log
+from hopfield.files.ink import Drawing, as_drawing, binarized
+from hopfield.files.pictures import PictureStyle, in_depth, white
+from hopfield.files.resizing import resized_ink, resized_levels
+from hopfield.files.source import Source
+
+
+class Picture(NamedTuple):
+    """A file's frames, as levels and as ink, until it is known which are wanted."""
+
+    path: Path
+    format: str
+    levels: list[Array]
+    drawings: list[Drawing]
+
+
+@dataclass
+class Album:
+    """Pictures are binary if all of them are drawings, unless `binary` says which they are."""
+
+    resize: Shape | None
+    binary: bool | None
+    announce: bool = False
+    """Whether to say so when a picture that is no drawing is made binary."""
+    dtype: np.dtype[Any] | None = None
+    _size: int = 0
+    _has_ink: bool = False
+    _has_tints: bool = False
+    _has_colour: bool = False
+    _depths: set[np.dtype[Any]] = field(default_factory=set)
+
+    def add(self, path: Path, format: str, frames: list[Array]) -> Picture:
+        """Take in a file, and keep no more of it than the size that is asked for."""
+        picture = Picture(path, format, [], [])
+        for levels in frames:
+            if self.binary is not False and (drawing := self._drawing(levels, picture)):
+                on = resized_ink(drawing.on, self.resize) if self.resize else drawing.on
+                picture.drawings.append(Drawing(on, drawing.ink, drawing.paper))
+                self._size += on.size
+            if not self.binary:
+                picture.levels.append(
+                    resized_levels(levels, self.resize) if self.resize else levels
+                )
+                self._size += picture.levels[-1].nbytes
+                self._has_colour |= levels.ndim == 3
+                self._depths.add(levels.dtype)
+        require_room(self._size, f"the pictures up to {path}", "make them smaller with resize=")
+        return picture
+
+    def sources(self, picture: Picture) -> list[Source]:
+        """Once all are in: a file's patterns, in one piece if its frames are of one size."""
+        # Plain swatches of colour are no drawings, but a blank page among drawings is one.
+        drawn = self.binary or (self.binary is None and (self._has_ink or not self._has_tints))
+        if drawn:
+            frames = [drawing.on for drawing in picture.drawings]
+            style = PictureStyle(picture.format, *picture.drawings[0][1:])
+        else:
+            frames = [self._like_the_others(levels) for levels in picture.levels]
+            style = PictureStyle(picture.format)
+        if len(frames) > 1 and len({frame.shape for frame in frames}) == 1:
+            return [Source(picture.path, np.stack(frames), style, drawn=drawn)]
+        return [Source(picture.path, frame[None], style, drawn=drawn) for frame in frames]
+
+    def _drawing(self, levels: Array, picture: Picture) -> Drawing | None:
+        drawing = as_drawing(levels, lossy=picture.format in ("JPEG", "WEBP"))
+        if drawing is None and self.binary:
+            if self.announce:
+                log.info("%s: took the darker part as ink, as the memory is binary", picture.path)
+            return binarized(levels)
+        if drawing is None:
+            self.binary = False
+        elif drawing.ink is not None or drawing.on.any() != drawing.on.all():
+            self._has_ink = True
+        else:
+            self._has_tints |= levels.ndim == 3 or levels[0, 0] not in (0, white(levels))
+        return drawing
+
+    def _like_the_others(self, levels: Array) -> Array:
+        if self.dtype is None:
+            self.dtype = np.result_type(*self._depths)
+        levels = in_depth(levels, self.dtype)
+        return np.stack([levels] * 3, 2) if self._has_colour and levels.ndim == 2 else levels

@@ -1,0 +1,255 @@
+"""Binary files of arrays: NumPy's .npy and .npz, MATLAB's .mat and MNIST's IDX.
+
+Each declares its sizes in a header, which is checked before any room is made for the data.
+"""
+
+import io
+import math
+import re
+import struct
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Label, Shape, describe_shape
+from hopfield.core.coding import is_binary
+from hopfield.core.errors import InputError
+from hopfield.core.limits import require_room
+from hopfield.files.labels import NAMES, label_place, numeric_labels, split_labels
+from hopfield.files.opening import decoding, opened, read_bytes, require_small
+from hopfield.files.source import Request, Source
+from hopfield.files.text import NoDataError
+
+Format: TypeAlias = Literal["npy", "npz", "mat", "idx"]
+
+_IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
+_MAT_NUMBERS = re.compile(r"double|single|logical|u?int\d+")
+_CHUNK_BYTES = 2**24
+_SHORTEST_ROW = 16
+"""A tall binary array with shorter rows than this may well hold a pattern a column."""
+
+
+@dataclass(frozen=True)
+class ArrayStyle:
+    """An array file's format, the array's name in it, and whether its last axis counts."""
+
+    format: Format
+    name: str = "patterns"
+    counted_last: bool = False
+
+    def encode(self, values: Array, labels: list[Label] | None) -> bytes:
+        """Only .npz and .mat have room for the labels."""
+        if np.ma.is_masked(values):
+            values = np.ma.filled(values.astype(np.result_type(values, np.float32)), np.nan)
+        values = np.asarray(np.moveaxis(values, 0, -1) if self.counted_last else values)
+        arrays: dict[str, Any] = {self.name: values}
+        if labels:
+            arrays["labels"] = np.array(["" if label is None else label for label in labels])
+        file = io.BytesIO()
+        if self.format == "npy":
+            np.save(file, values)
+        elif self.format == "npz":
+            np.savez_compressed(file, **arrays)
+        elif self.format == "mat":
+            from scipy.io import savemat
+
+            savemat(file, arrays)
+        else:
+            code = next(
+                code
+                for code, kind in _IDX_TYPES.items()
+                if code == 14 or np.can_cast(values.dtype, kind)
+            )
+            file.write(struct.pack(f">2x2B{values.ndim}I", code, values.ndim, *values.shape))
+            file.write(values.astype(_IDX_TYPES[code]).tobytes())
+        return file.getvalue()
+
+
+class Entry(NamedTuple):
+    """An array in a file, not yet loaded."""
+
+    shape: Shape
+    is_numbers: bool
+    load: Callable[[], Array]
+
+
+def array_format(start: bytes) -> Format | None:
+    """The format of a file that starts with these bytes, if it is one of arrays."""
+    if len(start) >= 4 and start[:2] == b"\0\0" and start[2] in _IDX_TYPES and 0 < start[3] < 6:
+        return "idx"
+    starts: dict[bytes, Format] = {b"\x93NUMPY": "npy", b"PK\x03\x04": "npz", b"MATLAB ": "mat"}
+    return next((name for magic, name in starts.items() if start.startswith(magic)), None)
+
+
+def read_array(path: Path, format: Format, name: str | None) -> tuple[str, Array, dict[str, Entry]]:
+    """The name and numbers of the array that is meant, and all of the file's arrays."""
+    with decoding(path, f".{format} file"):
+        entries = {"npy": _npy, "npz": _npz, "mat": _mat, "idx": _idx}[format](path)
+        name = _choose(path, entries, name)
+        array = entries[name].load()
+    if array.dtype.kind not in "biuf" or not array.size:
+        raise InputError(f"{path}: {name} holds no real numbers; save an array of those")
+    if array.dtype.kind == "f" and np.isinf(array).any():
+        raise InputError(f"{path}: {name} has an infinite number; a cell must be finite")
+    return name, array.astype(array.dtype.newbyteorder("="), copy=False), entries
+
+
+def read_arrays(path: Path, format: Format, request: Request) -> Source:
+    """The patterns in a file of arrays."""
+    name, array, entries = read_array(path, format, request.array)
+    if format == "idx" and array.ndim == 1:
+        raise NoDataError(f"{path}: holds labels; give the file of images that lies beside it")
+    labels, counted_last = None, False
+    if request.size in (None, array.size) and array.size == max(array.shape, default=1):
+        array = array.reshape(1, -1)
+    elif request.size == array.size and request.labels in (None, "none"):
+        array = array if len(array) == 1 else array[None]
+    elif request.size and array[0].size != request.size == array[..., 0].size:
+        array, counted_last = np.moveaxis(array, -1, 0), True
+    elif array.ndim == 2:
+        if request.size is None:
+            _refuse_columns(path, array)
+        array, labels = split_labels(array, label_place(array, request, path), request, path)
+    if labels is None and request.labels != "none":
+        labels = _labels_beside(path, format, entries, name, len(array))
+    unknown = np.isnan(array).reshape(len(array), -1).any(axis=1) if array.dtype.kind == "f" else []
+    gap = f"pattern {np.argmax(unknown) + 1}" if np.any(unknown) else None
+    return Source(path, array, ArrayStyle(format, name, counted_last), labels, gap=gap)
+
+
+def _refuse_columns(path: Path, array: Array) -> None:
+    rows, columns = array.shape
+    if columns < _SHORTEST_ROW and rows > 2 * columns and is_binary(array):
+        raise InputError(
+            f"{path}: an array of {rows} x {columns} could be {rows} patterns of {columns} cells, "
+            f"or {columns} patterns of {rows}; give a pattern's size with shape="
+        )
+
+
+def _choose(path: Path, entries: dict[str, Entry], name: str | None) -> str:
+    if name in entries or (len(entries) == 1 and "patterns" in entries):
+        return name if name in entries else "patterns"
+    if "header" in entries and not entries["header"].shape:
+        raise NoDataError(f"{path}: is a memory file; give a file of patterns here")
+    numeric = {key: entry for key, entry in entries.items() if entry.is_numbers}
+    if not numeric:
+        raise NoDataError(f"{path}: has no array of numbers; from a spreadsheet, save it as CSV")
+    tables = [key for key, entry in numeric.items() if sum(size > 1 for size in entry.shape) > 1]
+    choices = tables or [key for key in numeric if not NAMES.fullmatch(key)] or list(numeric)
+    if name is None and len(choices) == 1:
+        return choices[0]
+    listed = [f"{key} ({describe_shape(entry.shape)})" for key, entry in numeric.items()][:12]
+    missing = f" no {name!r}, but" if name else ""
+    raise InputError(f"{path}: has{missing} the arrays {', '.join(listed)}; pick one with array=")
+
+
+def _labels_beside(
+    path: Path, format: Format, entries: dict[str, Entry], name: str, count: int
+) -> list[Label] | None:
+    """From an array named as labels are, or from the IDX file of labels that MNIST has."""
+    with decoding(path, f".{format} file"):
+        twin = path.with_name(path.name.replace("images", "labels").replace("idx3", "idx1"))
+        if format == "idx" and twin != path and twin.is_file():
+            entries = {"labels": _idx(twin)["patterns"]}
+        for key, entry in entries.items():
+            named = NAMES.fullmatch(key) or key == re.sub("^[xX]_", "y_", name).replace(
+                "images", "labels"
+            )
+            if named and key != name and count in entry.shape:
+                labels = entry.load().reshape(-1)
+                if len(labels) == count and labels.dtype.kind in "biuf":
+                    return numeric_labels(labels)
+                if len(labels) == count and labels.dtype.kind in "US":
+                    return [label.rstrip() or None for label in labels.astype(str).tolist()]
+    return None
+
+
+def _npy(path: Path) -> dict[str, Entry]:
+    def load() -> Array:
+        with opened(path) as file:
+            return _load_npy(file, path)
+
+    return {"patterns": Entry((), True, load)}
+
+
+def _npz(path: Path) -> dict[str, Entry]:
+    archive = zipfile.ZipFile(io.BytesIO(read_bytes(path)))
+
+    def entry(member: zipfile.ZipInfo) -> Entry:
+        def load() -> Array:
+            require_small(member.file_size, path)
+            return _load_npy(archive.open(member), path)
+
+        shape, _, dtype = _npy_header(archive.open(member))
+        return Entry(shape, dtype.kind in "biufO", load)
+
+    members = [member for member in archive.infolist() if member.filename.endswith(".npy")]
+    return {member.filename.removesuffix(".npy"): entry(member) for member in members}
+
+
+def _npy_header(file: IO[bytes]) -> tuple[Shape, bool, np.dtype[Any]]:
+    npy = np.lib.format
+    old = npy.read_magic(file) == (1, 0)
+    return (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
+
+
+def _load_npy(file: Any, path: Path) -> Array:
+    shape, by_columns, dtype = _npy_header(file)
+    if dtype.hasobject:
+        raise InputError(
+            f"{path}: holds pickled Python objects, which are never loaded; "
+            "save plain arrays of numbers or text"
+        )
+    flat = _read_values(file, shape, dtype, path)
+    return flat.reshape(shape, order="F" if by_columns else "C")
+
+
+def _idx(path: Path) -> dict[str, Entry]:
+    with opened(path) as file:
+        code, axes = struct.unpack(">2x2B", file.read(4))
+        shape = struct.unpack(f">{axes}I", file.read(4 * axes))
+        array = _read_values(file, shape, np.dtype(_IDX_TYPES[code]), path).reshape(shape)
+    return {"patterns": Entry(shape, True, lambda: array)}
+
+
+def _read_values(file: Any, shape: Shape, dtype: np.dtype[Any], path: Path) -> Array:
+    """The buffer grows with what the file delivers, and not with what its header claims."""
+    size = math.prod(shape) * dtype.itemsize
+    require_room(size, f"{path}: an array of {describe_shape(shape)}", "split the file")
+    if not isinstance(file, io.BufferedReader):
+        require_small(size, path)
+    data = bytearray()
+    while len(data) < size and (chunk := file.read(min(_CHUNK_BYTES, size - len(data)))):
+        data += chunk
+    if len(data) < size:
+        raise InputError(
+            f"{path}: ends before the {describe_shape(shape)} cells that its header declares; "
+            "copy or fetch it again"
+        )
+    return np.frombuffer(data, dtype)
+
+
+def _mat(path: Path) -> dict[str, Entry]:
+    from scipy.io import loadmat, whosmat
+
+    data = read_bytes(path)
+    if data.startswith(b"MATLAB 7.3"):
+        raise InputError(f"{path}: is in MATLAB's HDF5 format; save it with save(..., '-v7')")
+
+    def entry(name: str, shape: Shape, kind: str) -> Entry:
+        def load() -> Array:
+            require_small(math.prod(shape) * (1 if kind in ("uint8", "logical") else 8), path)
+            return np.asarray(loadmat(io.BytesIO(data), variable_names=[name])[name])
+
+        return Entry(shape, kind != "char", load)
+
+    found = whosmat(io.BytesIO(data))
+    return {
+        name: entry(name, shape, kind)
+        for name, shape, kind in found
+        if kind == "char" or _MAT_NUMBERS.fullmatch(kind)
+    }

@@ -1,0 +1,109 @@
+"""From the paths that a user gives to each file's patterns. A file's contents tell its format."""
+
+import os
+import re
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+from hopfield.core.arrays import FilePath
+from hopfield.core.errors import InputError, accessing
+from hopfield.core.progress import log, progress
+from hopfield.files.album import Album, Picture
+from hopfield.files.arrays import array_format, read_arrays
+from hopfield.files.grids import read_grids
+from hopfield.files.marks import find_marks, is_table
+from hopfield.files.opening import opened
+from hopfield.files.pictures import FORMATS, quietly, read_frames
+from hopfield.files.source import Request, Source
+from hopfield.files.tables import read_table
+from hopfield.files.text import NoDataError, find_separator, read_lines, sample, unadorned
+
+Paths: TypeAlias = FilePath | Iterable[FilePath]
+
+TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".data")
+_UNLIKE_TEXT = tuple(name for name in FORMATS if name not in ("PPM", "BMP"))
+"""A table may start with the label `P1` or `BM`, as those two formats do."""
+
+
+def read_sources(paths: Paths, request: Request, album: Album) -> list[Source]:
+    """The patterns of each file, and of each file in each folder, in order."""
+    found: list[Source | Picture] = []
+    with quietly():
+        for path in _as_paths(paths):
+            if path.is_dir():
+                found += _read_folder(path, request, album)
+            else:
+                found.append(_read_picture(path, album) or _read_other(path, request))
+    return [
+        source
+        for item in found
+        for source in (album.sources(item) if isinstance(item, Picture) else [item])
+    ]
+
+
+def _as_paths(paths: Paths) -> list[Path]:
+    given = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    if not given or not all(isinstance(path, str | PathLike) and path for path in given):
+        raise InputError("give the path of a file or folder of patterns, or a list of such paths")
+    found = [Path(path) for path in given]  # type: ignore[arg-type]
+    for path in found:
+        with accessing(path):
+            path.stat()
+        if not (path.is_file() or path.is_dir()):
+            raise InputError(f"{path}: is a pipe or a device; save its contents to a file first")
+    return found
+
+
+def _read_folder(folder: Path, request: Request, album: Album) -> list[Source | Picture]:
+    """Its pictures; or, if it has none, its other files of patterns."""
+    with accessing(folder), os.scandir(folder) as entries:
+        is_file = {entry.name: entry.is_file() for entry in entries if entry.name[0] != "."}
+    found: dict[str, Source | Picture] = {}
+    names = sorted(is_file, key=_natural_order)
+    with progress("Reading", len(names)) as advance:
+        for name in names:
+            if is_file[name] and (picture := _read_picture(folder / name, album)):
+                found[name] = picture
+            advance(1)
+    kind = "picture" if found else "file of patterns"
+    for name in [] if found else filter(is_file.get, names):
+        try:
+            found[name] = _read_other(folder / name, request)
+        except NoDataError:
+            continue
+    for name in names:
+        if name not in found:
+            log.warning("skipped %s, which is not a %s", folder / name, kind)
+    if not found:
+        raise InputError(f"{folder}: has no pictures or files of patterns; give a folder that has")
+    return list(found.values())
+
+
+def _natural_order(name: str) -> tuple[list[str | int], str]:
+    """`2.png` before `10.png`, and `a.png` before `a2.png`, whatever the case."""
+    parts = re.split(r"([0-9]+)", (name.rpartition(".")[0] or name).casefold())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)], name
+
+
+def _read_picture(path: Path, album: Album) -> Picture | None:
+    formats = _UNLIKE_TEXT if path.name.lower().endswith(TEXT_SUFFIXES) else FORMATS
+    try:
+        with accessing(path), path.open("rb") as file:
+            return album.add(path, *read_frames(file, path, formats))
+    except NoDataError:
+        return None
+
+
+def _read_other(path: Path, request: Request) -> Source:
+    with opened(path) as file:
+        format = array_format(file.read(8))
+    if format:
+        return read_arrays(path, format, request)
+    lines = unadorned(read_lines(path))
+    some = sample(lines, 60, 400)
+    separator, marks = find_separator(some), find_marks(some)
+    if marks and not is_table(some, separator, marks):
+        return read_grids(path, lines, marks, request)
+    return read_table(path, lines, separator, request)

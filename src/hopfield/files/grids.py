@@ -1,0 +1,201 @@
+"""Patterns drawn as text, with one mark for on and another for off."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Label
+from hopfield.core.limits import require_room
+from hopfield.core.progress import log
+from hopfield.core.text import printable
+from hopfield.files.layout import BLANK, CAPTION, ROW, Grid, Layout
+from hopfield.files.marks import UNKNOWN, Marks, on_and_off
+from hopfield.files.source import Request, Source, with_unknown
+from hopfield.files.text import NoDataError, defused, sample, split_cells
+from hopfield.files.trimmed import grids_with_spaces
+
+
+@dataclass(frozen=True)
+class GridStyle:
+    """A drawing's marks, what stands between its cells, and which side its labels are on."""
+
+    on: str = "#"
+    off: str = "."
+    between: str = ""
+    labels_after: bool = False
+
+    def encode(self, values: Array, labels: list[Label] | None) -> bytes:
+        """Grids with a blank line between them."""
+        cells = np.ma.filled(np.ma.where(values, self.on, self.off), UNKNOWN)
+        grids = []
+        for at, grid in enumerate(cells.reshape(len(values), -1, values.shape[-1]).tolist()):
+            rows = [self.between.join(row) for row in grid]
+            caption = [] if labels is None or labels[at] is None else [self._caption(labels[at])]
+            grids.append("\n".join(rows + caption if self.labels_after else caption + rows) + "\n")
+        return "\n".join(grids).encode()
+
+    def _caption(self, label: Label) -> str:
+        text = printable(label)
+        plain = text.isalnum() and self.on not in text and self.off not in text
+        return text if plain else f"label: {defused(text)}"
+
+
+def read_grids(path: Path, lines: list[str], visible: str, request: Request) -> Source:
+    """The grids in `lines`, which are drawn with the one or two `visible` marks."""
+    lines, between = _closed_up(lines, visible, request)
+    is_row = re.compile(f"[ ?{re.escape(visible)}]+").fullmatch
+    spaced = len(visible) == 1 and any(" " in line for line in sample(lines, 200) if is_row(line))
+    marks = on_and_off(visible, spaced)
+    if len(visible) == 2:
+        lines = [line.strip() for line in lines]
+    kinds = "".join(
+        [BLANK if not line.strip() else ROW if is_row(line) else CAPTION for line in lines]
+    )
+    layout = _without_false_rows(Layout(path, lines, kinds), visible)
+    if marks.off == " " and (spaced or _widths(layout).total() > max(_widths(layout).values())):
+        grids, width = grids_with_spaces(layout, request)
+    else:
+        grids, width = _grids_of_one_width(layout, marks, request)
+    if marks.guessed:
+        log.warning("%s: took %r, the rarer mark, as on, and %r as off", path, marks.on, marks.off)
+    labels, after = layout.labels(grids, request.labels)
+    values, gap = _cells(layout, grids, width, marks, bool(between.strip(" ")))
+    style = GridStyle(marks.on, marks.off, between, after)
+    return Source(path, values, style, labels, drawn=True, gap=gap)
+
+
+def _closed_up(lines: list[str], visible: str, request: Request) -> tuple[list[str], str]:
+    """The lines without what stands between their cells, as in `X . X` or `X,,X`; and that."""
+    mark = f"[?{re.escape(visible)}]"
+    drawn = re.compile(f'[ \t,;"?{re.escape(visible)}]+').fullmatch
+    rows = [line for line in sample(lines, 200) if drawn(line)]
+    if not rows or 4 * sum(map(len, rows)) < sum(map(len, sample(lines, 200, 40))):
+        return lines, ""
+    touching = re.compile(mark * 2).search
+    if 2 * sum(len(row) for row in rows if touching(row)) > sum(map(len, rows)) / 2:
+        return [line.rstrip("\t,;") for line in lines], ""
+    for between in "\t;,":
+        if 2 * sum(between in row for row in rows) > len(rows):
+            return [_joined(line, between, bool(drawn(line))) for line in lines], between
+    columns = {re.sub(mark, "x", row.rstrip()) for row in rows if len(row.split()) > 1}
+    fits_as_it_is = request.grid is not None and max(map(len, rows)) == request.grid[1]
+    if len(visible) == 2 or (len(columns) == 1 and visible in "01+-" and not fits_as_it_is):
+        closed = [line.replace(" ", "") if drawn(line) else line for line in lines]
+        return closed, " " * bool(columns)
+    return lines, ""
+
+
+def _joined(line: str, between: str, is_drawn: bool) -> str:
+    """A spreadsheet's row as a drawing, with a space for an empty cell."""
+    cells = split_cells(line, between)
+    if is_drawn and any(cells):
+        return "".join(cell or " " for cell in cells)
+    return " ".join(filter(None, cells))
+
+
+def _widths(layout: Layout) -> Counter[int]:
+    return Counter(len(layout.lines[at]) for block in layout.blocks for at in block)
+
+
+def _without_false_rows(layout: Layout, visible: str) -> Layout:
+    """Labels such as `X` and `1`, and headers such as `10 10`, are made of marks too."""
+    if not layout.blocks:
+        raise NoDataError(f"{layout.path}: has no grid or table of patterns")
+    widths = _widths(layout)
+    width = max(widths, key=lambda size: size * widths[size])
+    fixed = len(visible) == 2 or (
+        widths[width] > 0.75 * widths.total()
+        and any(layout.lines[at].endswith(" ") for block in layout.blocks for at in block)
+    )
+    kinds = list(layout.kinds)
+    for at, (kind, line) in enumerate(zip(layout.kinds, layout.lines, strict=True)):
+        if kind == CAPTION:
+            kinds[at] = _kind_of_caption(layout, at, visible, width)
+        elif kind == ROW and fixed and len(line) != width and _reads_as_caption(line, width):
+            kinds[at] = CAPTION
+    if not fixed:
+        for at in _missing_captions("".join(kinds)):
+            if kinds[at] == ROW and len(label := layout.lines[at]) < 3 and label.isalnum():
+                kinds[at] = CAPTION
+    if ROW not in kinds or 3 * kinds.count(ROW) < kinds.count(CAPTION) - 20:
+        raise NoDataError(f"{layout.path}: has no grid or table of patterns")
+    return replace(layout, kinds="".join(kinds))
+
+
+def _reads_as_caption(line: str, width: int) -> bool:
+    text = line.strip()
+    if re.fullmatch(r"[1-9]\d{0,3}( +[1-9]\d{0,3})+", text):
+        return "0" in text
+    return text.isalnum() and (
+        len(text) == 1 or (text.isdigit() and len(text) <= min(4, width - 2))
+    )
+
+
+def _kind_of_caption(layout: Layout, at: int, visible: str, width: int) -> str:
+    """A line of dashes is as good as a blank one, and a row with a slip in it is an error."""
+    line = layout.lines[at]
+    strays = [mark for mark in line if mark not in visible + " ?"]
+    if len(line) == width > 2 and len(strays) <= (len(line.replace(" ", "")) - 1) // 3 + 0:
+        raise layout.error(
+            at,
+            f"found {strays[0]!r} in a grid drawn with {' and '.join(map(repr, visible))}; "
+            f"use two marks, and {UNKNOWN} for an unknown cell",
+        )
+    return CAPTION if line.strip("-=_~*+ \t") else BLANK
+
+
+def _missing_captions(kinds: str) -> Sequence[int]:
+    """The lines at which captions would come, if they came at even steps."""
+    found = [at for at, kind in enumerate(kinds) if kind == CAPTION]
+    steps = Counter(later - earlier for earlier, later in pairwise(found) if later - earlier > 2)
+    if not steps:
+        return []
+    step = steps.most_common(1)[0][0]
+    return range(found[-1] % step, len(kinds), step)
+
+
+def _grids_of_one_width(layout: Layout, marks: Marks, request: Request) -> tuple[list[Grid], int]:
+    widths = _widths(layout)
+    width = widths.most_common(1)[0][0]
+    if request.size and request.size == width:
+        height: int | None = 1
+    elif request.grid:
+        height, width = request.grid
+    elif request.size and request.size % width == 0:
+        height = request.size // width
+    else:
+        height = layout.declared_height(width)
+    if request.grid and marks.off == " " and max(widths) < width != request.size:
+        return grids_with_spaces(layout, request)
+    for at in layout.indices(ROW) if set(widths) != {width} else ():
+        if (found := len(layout.lines[at])) != width:
+            others = "the shape has" if request.grid else "the others have"
+            raise layout.error(at, f"this row has {found} cells, but {others} {width}")
+    return layout.grids(height), width
+
+
+def _cells(
+    layout: Layout, grids: list[Grid], width: int, marks: Marks, from_table: bool
+) -> tuple[Array, str | None]:
+    """The grids' cells, and where the first unknown one is."""
+    indices = [at for grid in grids for at in grid]
+    require_room(4 * len(indices) * width, f"{layout.path}: its grids", "split the file")
+    rows = [layout.lines[at] if at < len(layout.lines) else "" for at in indices]
+    codes = np.array(rows, f"U{width}").view(np.uint32).reshape(len(rows), width)
+    unknown = codes == ord(UNKNOWN)
+    if marks.off != " " and (spaces := codes == ord(" ")).any():
+        if not from_table:
+            raise layout.error(
+                indices[spaces.any(axis=1).argmax()],
+                f"found a space in a grid drawn with {marks.on!r} and {marks.off!r}; "
+                f"use two marks, and {UNKNOWN} for an unknown cell",
+            )
+        unknown |= spaces
+    gap = f"line {indices[unknown.any(axis=1).argmax()] + 1}" if unknown.any() else None
+    values = with_unknown(codes == ord(marks.on), unknown).reshape(len(grids), -1, width)
+    return values.reshape(len(grids), -1) if 1 in values.shape[1:] else values, gap

@@ -1,0 +1,112 @@
+"""Labels: the columns of a table that hold them, and their text."""
+
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Label, describe_shape
+from hopfield.core.coding import is_binary
+from hopfield.core.errors import InputError
+from hopfield.files.source import LabelPlace, Request
+from hopfield.files.text import restored
+
+NAMES = re.compile(r"labels?|class(es)?|targets?|names?|digits?|letters?|y", re.IGNORECASE)
+"""What people call the column or array of labels."""
+
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_ENOUGH_ROWS = 8
+"""With fewer, cells could look like a one-hot label by chance."""
+
+
+def as_labels(texts: Sequence[str]) -> list[Label] | None:
+    """Whole numbers if all are written so, and else text. An empty one is None."""
+    if not any(texts):
+        return None
+    if all(map(_WHOLE.fullmatch, filter(None, texts))):
+        return [int(text) if text else None for text in texts]
+    return [restored(text) or None for text in texts]
+
+
+def label_place(rows: Array, request: Request, path: Path) -> LabelPlace:
+    """Where the labels are among columns that are all numbers, as far as that can be told."""
+    width = rows.shape[1]
+    extra = None if request.size is None else width - request.size
+    if request.labels or width < 3:
+        return request.labels
+    if extra in (None, 1):
+        if _counts_classes(rows[:, 0], rows[:, 1:], bool(extra)):
+            return "first"
+        if _counts_classes(rows[:, -1], rows[:, :-1], bool(extra)):
+            return "last"
+    if extra == 1:
+        fix = 'labels="first" or labels="last"'
+    elif extra and 1 < extra < width and _is_one_hot(rows[:, -extra:]):
+        if len(rows) >= _ENOUGH_ROWS:
+            return "one-hot"
+        fix = 'labels="one-hot"'
+    else:
+        return None
+    raise InputError(
+        f"{path}: a row has {width} cells, {extra} more than a pattern of "
+        f"{describe_shape(request.shape or ())}; if that is its label, say so with {fix}"
+    )
+
+
+def split_labels(
+    rows: Array, place: LabelPlace, request: Request, path: Path
+) -> tuple[Array, list[Label] | None]:
+    """The cells and the labels of rows of numbers."""
+    if place in (None, "none"):
+        return rows, None
+    if rows.shape[1] < 2:
+        raise InputError(f"{path}: has one column, so no room for labels; leave out labels=")
+    if place == "one-hot":
+        size = request.size or _size_before_one_hot(rows, path)
+        if not _is_one_hot(rows[:, size:]):
+            raise InputError(
+                f"{path}: after its {size} cells, not every row has one 1 among 0s; "
+                "check shape= and labels="
+            )
+        return rows[:, :size], rows[:, size:].argmax(axis=1).tolist()
+    column, cells = (rows[:, 0], rows[:, 1:]) if place == "first" else (rows[:, -1], rows[:, :-1])
+    return cells, numeric_labels(column)
+
+
+def numeric_labels(column: Array) -> list[Label]:
+    """Numbers as labels: 3 for 3.0, and None for NaN."""
+    values = column.astype(float).tolist()
+    return [
+        None if value != value else int(value) if value.is_integer() else value for value in values
+    ]
+
+
+def _counts_classes(column: Array, cells: Array, expected: bool) -> bool:
+    """Whether an end column has whole numbers that cannot be cells like the binary others."""
+    if not (column == np.floor(column)).all():
+        return False
+    other = ~np.isin(column, (-1, 0, 1, 255))
+    # One odd number in a column is more likely a slip than a label.
+    distinct = len(column) > 2 and len(np.unique(column)) == len(column)
+    enough = expected or distinct or np.count_nonzero(other) > max(1, len(column) // 10)
+    if not (enough and is_binary(cells[:1]) and is_binary(cells)):
+        return False
+    return not is_binary(np.append(column, [np.nanmin(cells), np.nanmax(cells)]))
+
+
+def _is_one_hot(columns: Array) -> bool:
+    one_each = (np.count_nonzero(columns == 1, axis=1) == 1).all()
+    return bool(one_each and np.isin(columns, (-1, 0, 1)).all())
+
+
+def _size_before_one_hot(rows: Array, path: Path) -> int:
+    """Columns of 0s could be cells or unused classes; then a square pattern decides."""
+    ones_from_here = np.cumsum(rows[:, ::-1] > 0, axis=1, dtype=np.int32)[:, ::-1]
+    sizes = [int(size) for size in np.flatnonzero((ones_from_here == 1).all(axis=0)) if size]
+    if len(sizes) > 1:
+        sizes = [size for size in sizes if math.isqrt(size) ** 2 == size]
+    if len(sizes) != 1:
+        raise InputError(f"{path}: cannot tell where the one-hot label starts; give shape=")
+    return sizes[0]

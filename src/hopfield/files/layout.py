@@ -1,0 +1,164 @@
+"""How the lines of a text file group into grids, and which of them are headers and labels.
+
+Drawn grids and grids of numbers share this. Each line has a kind, and a file's kinds are one
+string, so that `c.rrr.rrr` is a caption above two grids of three rows.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+from pathlib import Path
+from typing import TypeAlias
+
+from hopfield.core.arrays import Label
+from hopfield.core.errors import InputError
+from hopfield.core.text import counted
+from hopfield.files.labels import as_labels
+from hopfield.files.source import LabelPlace
+
+ROW, BLANK, CAPTION = "r", ".", "c"
+
+Grid: TypeAlias = Sequence[int]
+"""The indices of a grid's lines."""
+
+_SIZE_LINE = re.compile(r"\W*(\d|(size|shape|rows|col|width|height|dim)\w*\W+\d)", re.IGNORECASE)
+_SIZE = re.compile(r"(?<![\d./-])\d{1,9}(?![\d/:-]|\.\d)")
+_DECORATION = re.compile(r"^[#%/;=\s]*((?i:name|label)\s*[:=]\s*)?|[:#=\s]+$")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A file's lines and their kinds."""
+
+    path: Path
+    lines: Sequence[str]
+    kinds: str
+
+    def error(self, index: int, message: str) -> InputError:
+        """A complaint about one line."""
+        return InputError(f"{self.path}, line {index + 1}: {message}")
+
+    def indices(self, kind: str, start: int = 0, stop: int | None = None) -> list[int]:
+        """The lines of one kind."""
+        return [at for at, found in enumerate(self.kinds[start:stop], start) if found == kind]
+
+    @cached_property
+    def blocks(self) -> list[range]:
+        """Each run of rows."""
+        return [range(*run.span()) for run in re.finditer(f"{ROW}+", self.kinds)]
+
+    @cached_property
+    def heights(self) -> Counter[int]:
+        """How many blocks there are of each height."""
+        return Counter(map(len, self.blocks))
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        """The numbers of the size header, such as `10 10 7`, or `100` above `5`."""
+        above = self.indices(CAPTION, 0, self.blocks[0].start)
+        if above and self._later_blocks_have_captions and self.kinds.endswith(self._last_block):
+            above.pop()
+        lines = [self.lines[at] for at in above if _SIZE_LINE.match(self.lines[at])]
+        return [int(size) for line in lines for size in _SIZE.findall(line)][:6]
+
+    def declared_shapes(self) -> Iterator[tuple[int, int]]:
+        """Each way to read the size header as the rows and columns of a grid."""
+        roots = [math.isqrt(size) for size in self.sizes if math.isqrt(size) ** 2 == size]
+        squares = [(side, side) for side in self.sizes + roots]
+        return (shape for shape in (*permutations(self.sizes, 2), *squares) if min(shape) > 1)
+
+    def declared_height(self, width: int) -> int | None:
+        """The height that a size header gives to grids of `width` that no blank lines part."""
+        if len(self.blocks) > 1 or len(self.sizes) < 2:
+            return None
+        rows = len(self.blocks[0])
+        heights = [height for height, columns in self.declared_shapes() if columns == width]
+        heights += [cells // width for cells in self.sizes if cells % width == 0]
+        fitting = [height for height in heights if height > 1 and rows % height == 0]
+        counted_too = [height for height in fitting if rows // height in self.sizes]
+        pairs = [height for height in fitting if (height, width) in permutations(self.sizes, 2)]
+        both = [height for height in pairs if height in counted_too]
+        return next(iter(both + pairs + counted_too), None)
+
+    def grids(self, height: int | None) -> list[Grid]:
+        """The rows in grids of `height`; without one, the blocks, which must be of one height."""
+        if height is None:
+            usual = self.heights.most_common(1)[0][0]
+            for block in self.blocks:
+                if len(block) != usual:
+                    raise self.error(
+                        block.start,
+                        f"this grid has {counted(len(block), 'row')}, but others have {usual}; "
+                        "mend it, or give the grids' size with shape=",
+                    )
+            return list(self.blocks)
+        grids: list[Grid] = []
+        rows: list[int] = []
+        for block in self.blocks:
+            if rows and len(rows) + len(block) > height:
+                break
+            rows += block
+            if len(rows) % height == 0:
+                grids += [rows[at : at + height] for at in range(0, len(rows), height)]
+                rows = []
+        if rows:
+            raise self.error(
+                rows[0], f"this grid has {counted(len(rows), 'row')}, but the shape has {height}"
+            )
+        return grids
+
+    def labels(self, grids: Sequence[Grid], place: LabelPlace) -> tuple[list[Label] | None, bool]:
+        """The caption by each grid, and whether it comes after the grid."""
+        if place == "none" or CAPTION not in self.kinds:
+            return None, False
+        starts, stops = [grid[0] for grid in grids], [grid[-1] + 1 for grid in grids]
+        gaps = list(zip([0, *stops], [*starts, len(self.kinds)], strict=True))
+        above = [self.kinds.rfind(CAPTION, *gap) for gap in gaps[:-1]]
+        below = [self.kinds.find(CAPTION, *gap) for gap in gaps[1:]]
+        if above[0] >= 0 and place != "first" and self._is_header(above, below[-1]):
+            above[0] = -1
+        after = place == "last" if place else self._come_after(grids, above, below)
+        captions = [self.lines[at] if at >= 0 else "" for at in (below if after else above)]
+        if not place and len(grids) > 1 and not any(captions[:-1] if after else captions[1:]):
+            return None, False
+        return as_labels([_DECORATION.sub("", caption[:200]) for caption in captions]), after
+
+    def _is_header(self, above: list[int], last_below: int) -> bool:
+        """Whether the caption above the first grid gives sizes, and is no label."""
+        line = self.lines[above[0]]
+        if not _SIZE_LINE.match(line):
+            return False
+        sizes = [int(size) for size in _SIZE.findall(line)]
+        if last_below >= 0:
+            return len(sizes) > 1 or sizes == [len(above)]
+        return len(above) == 1 and (len(sizes) > 1 or len(self.sizes) > 1)
+
+    def _come_after(self, grids: Sequence[Grid], above: list[int], below: list[int]) -> bool:
+        if above[0] < 0 or below[-1] < 0:
+            return below[-1] >= 0
+        pairs = list(zip(grids, above, below, strict=True))
+        touch_above = sum(at >= 0 and at == grid[0] - 1 for grid, at, _ in pairs)
+        touch_below = sum(at == grid[-1] + 1 for grid, _, at in pairs)
+        if (
+            touch_above == touch_below
+            and len(grids) > 1
+            and above[1:] == below[:-1] != [-1] * (len(grids) - 1)
+        ):
+            raise self.error(
+                above[0],
+                "the labels could belong to the grids below them or above them; "
+                'say where they come with labels="first" or labels="last"',
+            )
+        return touch_below > touch_above
+
+    @property
+    def _later_blocks_have_captions(self) -> bool:
+        return CAPTION in self.kinds[self.blocks[0].stop : self.blocks[-1].start]
+
+    @property
+    def _last_block(self) -> str:
+        return ROW + BLANK * (len(self.kinds) - self.blocks[-1].stop)

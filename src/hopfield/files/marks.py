@@ -1,0 +1,93 @@
+"""Whether text is a drawing or a table of numbers, and which of a drawing's marks is on."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hopfield.files.text import is_data, split_cells
+
+UNKNOWN = "?"
+NO_MARKS = frozenset(' \t,;"' + UNKNOWN)
+
+_BLANKS = ".·_-0~'`:□░⬜⚪○"
+_FAINT_TO_HEAVY = _BLANKS + "oO+1*xX@#●■▓█⬛⚫"
+_BITS = re.compile(r"[01?]+|(\d)\1*(\d)(\1|\2){2,}")
+
+
+class Marks(NamedTuple):
+    """A drawing's two marks. A drawing that shows only one has a space for the other."""
+
+    on: str
+    off: str
+    guessed: bool = False
+
+
+def find_marks(lines: Sequence[str]) -> str:
+    """The one or two visible marks that most of `lines` are drawn with, the commoner first."""
+    drawn = [(marks, line) for line in lines if 0 < len(marks := set(line) - NO_MARKS) <= 2]
+    drawn = [entry for entry in drawn if not _is_rule(entry[1], drawn)]
+    if not drawn:
+        return ""
+    counts = Counter(mark for marks, line in drawn for mark in line if mark in marks)
+    first = counts.most_common(1)[0][0]
+    alone = [line.rstrip() for marks, line in drawn if marks == {first}]
+    partners: Counter[str] = Counter()
+    longest = max(len(line.rstrip()) for marks, line in drawn if first in marks)
+    for marks, line in drawn:
+        if len(other := marks - {first}) == 1 and (first in marks or len(line.strip()) == longest):
+            partners[other.pop()] += len(line)
+    spaced = sum(len(line) for line in alone if " " in line.strip() and not _is_spaced_out(line))
+    for second, weight in partners.most_common(1):
+        if 2 * weight > spaced and 20 * weight > counts[first] * (" " in "".join(alone)):
+            return first + second
+    return first
+
+
+def on_and_off(marks: str, has_spaces: bool) -> Marks:
+    """A space is off. Of two visible marks the heavier is on, or, if both are new, the rarer."""
+    if len(marks) == 1:
+        return Marks("#", marks) if marks in _BLANKS and not has_spaces else Marks(marks, " ")
+    middle = _FAINT_TO_HEAVY.index("O") + 0.5
+    weights = [_FAINT_TO_HEAVY.index(mark) if mark in _FAINT_TO_HEAVY else middle for mark in marks]
+    off, on = marks if weights[0] <= weights[1] else marks[::-1]
+    return Marks(on, off, guessed=weights[0] == weights[1])
+
+
+def is_table(lines: Sequence[str], separator: str, marks: str) -> bool:
+    """Whether more of `lines` is numbers than drawing. `1 1 1` could be either."""
+    numbers = drawing = 0
+    widths: set[int] = set()
+    either: Counter[int] = Counter()
+    for line in lines:
+        cells, used = split_cells(line, separator), set(line) - NO_MARKS
+        numeric = is_data(cells) and not any(map(_is_bits, cells[:2] + cells[-1:]))
+        if numeric and (len(used) > 1 or (separator in ",;\t" and len(cells) > 1)):
+            numbers += len(line)
+            widths.add(len(cells))
+        elif numeric and max(map(len, cells)) == 1:
+            either[len(cells)] += len(line)
+        elif used <= set(marks):
+            drawing += len(line)
+    as_numbers = sum(weight for width, weight in either.items() if width in widths)
+    return numbers + as_numbers > drawing + either.total() - as_numbers
+
+
+def _is_bits(cell: str) -> bool:
+    """`0110` is a row of a drawing; `10` and `100` alone could be numbers."""
+    return len(cell) > 1 + 2 * (cell[:1] == "1") and _BITS.fullmatch(cell) is not None
+
+
+def _is_spaced_out(line: str) -> bool:
+    return re.fullmatch(r"\S( +\S)+", line.strip()) is not None
+
+
+def _is_rule(line: str, drawn: list[tuple[set[str], str]]) -> bool:
+    """Whether `line` is a run of dashes or the like, among rows that have no such mark."""
+    mark = line.strip()[0]
+    if mark not in "-=" or line.strip(mark + " "):
+        return False
+    others = [marks for marks, _ in drawn if marks != {mark}]
+    if any(mark in marks for marks in others):
+        return False
+    return any(len(marks) == 2 for marks in others) or any(" " in row.strip() for _, row in drawn)

@@ -1,0 +1,92 @@
+"""Files of weights and thresholds, as programs save them and as students type them."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hopfield.core.arrays import Array, FilePath, describe_shape
+from hopfield.core.atomic import replacing
+from hopfield.core.errors import InputError
+from hopfield.files.arrays import ArrayStyle, array_format, read_array
+from hopfield.files.cells import parse_rows
+from hopfield.files.layout import BLANK, CAPTION, ROW
+from hopfield.files.opening import opened
+from hopfield.files.sheet import Sheet
+from hopfield.files.text import csv_text, find_separator, read_lines, split_cells, unadorned
+
+
+def read_matrix(path: FilePath, array: str | None = None) -> Array:
+    """A square matrix, without its title, size header, or names of rows and columns."""
+    matrix = _read_numbers(Path(path), array)
+    if matrix.ndim == 2 and matrix.shape[1] == len(matrix) + 1 and _counts(matrix[:, 0]):
+        matrix = matrix[:, 1:]
+    elif matrix.ndim == 2 and len(matrix) == matrix.shape[1] + 1 and _counts(matrix[0]):
+        matrix = matrix[1:]
+    if matrix.ndim != 2 or len(matrix) != matrix.shape[1]:
+        raise InputError(
+            f"{path}: holds {describe_shape(matrix.shape)} numbers; "
+            "weights must be a square matrix, with a row and a column for each unit"
+        )
+    return matrix
+
+
+def read_vector(path: FilePath, array: str | None = None) -> Array:
+    """A row or a column of numbers, or a grid of them row by row."""
+    return _read_numbers(Path(path), array).reshape(-1)
+
+
+def write_matrix(path: FilePath, matrix: Any) -> None:
+    """Write a matrix exactly, as .csv, .tsv, .txt, .npy, .npz or .mat."""
+    matrix = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix)
+    suffix = Path(path).suffix.lower()
+    separators = {".csv": ",", ".tsv": "\t", ".txt": " "}
+    styles = {f".{name}": ArrayStyle(name, "weights") for name in ("npy", "npz", "mat")}
+    if suffix not in separators | styles:
+        raise InputError(f"{path}: a matrix is written as {', '.join(separators | styles)}")
+    with replacing(path) as file:
+        if suffix in styles:
+            file.write(styles[suffix].encode(matrix, None))
+            return
+        whole = bool(np.abs(matrix).max() < 2**53 and (matrix == np.rint(matrix)).all())
+        for row in matrix:
+            cells = row.astype(np.int64) if whole else row
+            file.write(csv_text([cells.tolist()], separators[suffix]).encode())
+
+
+def _counts(cells: Array) -> bool:
+    return bool(cells[0] in (0, 1) and (np.diff(cells) == 1).all())
+
+
+def _read_numbers(path: Path, array: str | None) -> Array:
+    with opened(path) as file:
+        format = array_format(file.read(8))
+    if format:
+        return read_array(path, format, array)[1]
+    lines = unadorned(read_lines(path))
+    sheet = _without_corner_row(Sheet.of(path, lines, find_separator(lines)))
+    layout, width = sheet.layout, sheet.width
+    named = width > 1 and (
+        sheet.is_text(0) or sheet.header[:1] == [""] or not any(row[0] for row in sheet.samples)
+    )
+    rows = layout.indices(ROW)
+    for at in layout.indices(CAPTION, rows[0], rows[-1]):
+        if not layout.lines[at].lstrip().startswith(("#", "%")):
+            raise layout.error(at, f"expected a row of {width - named} numbers")
+    numbers = parse_rows(layout, rows, sheet.separator, width, [0] * named).numbers[:, named:]
+    if (missing := np.isnan(numbers).any(axis=1)).any():
+        raise layout.error(rows[missing.argmax()], "has an empty cell; give a number there, or 0")
+    return numbers.astype(np.float64)
+
+
+def _without_corner_row(sheet: Sheet) -> Sheet:
+    """Numbered columns over numbered rows: the first row counts, after an empty or named corner."""
+    layout, first = sheet.layout, sheet.layout.blocks[0].start
+    names = [name for name in split_cells(layout.lines[first], sheet.separator) if name]
+    names = names[not names[0].isdigit() :]
+    counting = [[str(at + start) for at in range(sheet.width - 1)] for start in (0, 1)]
+    if names not in counting or layout.kinds.count(ROW) != sheet.width or sheet.width < 3:
+        return sheet
+    kinds = layout.kinds[:first] + BLANK + layout.kinds[first + 1 :]
+    return replace(sheet, layout=replace(layout, kinds=kinds), header=["", *names])

@@ -1,0 +1,207 @@
+"""Image files to arrays of levels and back, through Pillow.
+
+Levels are as the file has them: 0 is black, grey has no channel axis, and colour has three
+channels. What is transparent is white.
+"""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Any
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from hopfield.core.arrays import Array, FilePath, Label, describe_shape
+from hopfield.core.errors import InputError, LimitError
+from hopfield.core.progress import log
+from hopfield.files.opening import decoding, require_small
+from hopfield.files.text import NoDataError
+
+MAX_PIXELS = 64_000_000
+SUFFIXES = {
+    **{".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".gif": "GIF", ".bmp": "BMP"},
+    **{".pbm": "PPM", ".pgm": "PPM", ".ppm": "PPM", ".pnm": "PPM"},
+    **{".tif": "TIFF", ".tiff": "TIFF", ".webp": "WEBP"},
+}
+FORMATS = tuple(dict.fromkeys(SUFFIXES.values()))
+"""Pillow knows more, but some of those it hands to other programs."""
+WITH_FRAMES = ("GIF", "TIFF")
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "JPEG": {"quality": 95, "subsampling": 0},
+    "WEBP": {"lossless": True},
+}
+
+
+@dataclass(frozen=True, eq=False)
+class PictureStyle:
+    """An image format, and the colours of a picture that has two."""
+
+    format: str
+    ink: Array | None = None
+    paper: Array | None = None
+
+    def encode(self, values: Array, labels: list[Label] | None) -> bytes:
+        """One picture, or several as frames."""
+        first, *others = (self._image(pattern) for pattern in values)
+        frames = {"save_all": True, "append_images": others} if others else {}
+        file = io.BytesIO()
+        first.save(file, self.format, **frames, **_OPTIONS.get(self.format, {}))
+        return file.getvalue()
+
+    def _image(self, pattern: Array) -> Image.Image:
+        levels = np.atleast_2d(np.ma.getdata(pattern))
+        if levels.shape[2:] not in ((), (1,), (3,), (4,)):
+            raise InputError(
+                f"a pattern of {describe_shape(pattern.shape)} is no picture; write .csv or .npy"
+            )
+        unknown = np.atleast_2d(np.ma.getmaskarray(pattern)) | np.isnan(levels)
+        if levels.dtype == bool:
+            if levels.ndim == 2 and self._is_black_on_white and not unknown.any():
+                return Image.fromarray(~levels)
+            coloured = levels.ndim == 2 and self.ink is not None and self.paper is not None
+            ink, paper = (self.ink, self.paper) if coloured else (np.uint8(0), np.uint8(255))
+            levels = np.array([paper, ink])[levels.astype(np.uint8)]
+        levels = self._in_depth(levels)
+        if unknown.any():
+            levels = levels.copy()
+            levels[unknown] = white(levels) // 2
+        return Image.fromarray(levels[..., 0] if levels.shape[2:] == (1,) else levels)
+
+    @property
+    def _is_black_on_white(self) -> bool:
+        if self.ink is None or self.paper is None:
+            return True
+        return not self.ink.any() and bool((self.paper == 255).all())
+
+    def _in_depth(self, levels: Array) -> Array:
+        """8 bits, or 16 where the format has them."""
+        if levels.dtype not in (np.uint8, np.uint16):
+            if self.format == "TIFF" and levels.ndim == 2:
+                return levels.astype(np.float32)
+            return as_levels(levels)
+        if levels.dtype == np.uint16 and (
+            levels.ndim > 2 or self.format not in ("PNG", "TIFF", "PPM")
+        ):
+            log.info("wrote a 16-bit picture with 8 bits; .npy keeps all 16")
+            return in_depth(levels, np.dtype(np.uint8))
+        return levels
+
+
+def white(levels: Array) -> float:
+    """The level of white."""
+    return int(np.iinfo(levels.dtype).max) if levels.dtype.kind == "u" else 1.0
+
+
+def in_depth(levels: Array, dtype: np.dtype[Any]) -> Array:
+    """The same shades in another bit depth."""
+    if levels.dtype == dtype or "f" in (levels.dtype.kind, dtype.kind):
+        return levels
+    return np.rint(levels * (np.iinfo(dtype).max / white(levels))).astype(dtype)
+
+
+def as_levels(values: Array) -> Array:
+    """Real numbers in 8 bits: 0 to 1 and 0 to 255 as usual, and others over their own range."""
+    known = np.nan_to_num(values.astype(np.float64))
+    low, high = known.min(), known.max()
+    if low >= 0 and high <= 255:
+        low, high = 0, 1 if high <= 1 and values.dtype.kind == "f" else 255
+    return np.rint((known - low) * (255 / (high - low or 1))).astype(np.uint8)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Pillow warns of huge pictures, which are refused here, and of odd metadata."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="PIL")
+        yield
+
+
+def read_frames(
+    file: IO[bytes], name: FilePath, formats: tuple[str, ...] = FORMATS
+) -> tuple[str, list[Array]]:
+    """A picture's format, and the levels of each of its frames, upright."""
+    with decoding(name, "picture"):
+        try:
+            image = Image.open(file, formats=formats)
+        except UnidentifiedImageError:
+            raise NoDataError(f"{name}: not a picture") from None
+        except Image.DecompressionBombError:
+            raise _too_large(name) from None
+        kind = "JPEG" if image.format == "MPO" else str(image.format)
+        frames, size = [], 0
+        for frame in range(getattr(image, "n_frames", 1) if kind in WITH_FRAMES else 1):
+            image.seek(frame)
+            if image.width * image.height > MAX_PIXELS:
+                raise _too_large(name)
+            frames.append(_levels(image, file))
+            require_small(size := size + frames[-1].nbytes, name)
+        return kind, frames
+
+
+def _too_large(name: FilePath) -> LimitError:
+    return LimitError(f"{name}: has more than {MAX_PIXELS:,} pixels, the limit; scale it down")
+
+
+def _levels(image: Any, file: IO[bytes]) -> Array:
+    packing = image.tile[0].args if image.format == "PNG" and image.tile else ""
+    key = image.info.get("transparency")
+    if packing in ("RGB;16B", "RGBA;16B", "LA;16B"):
+        levels = _all_16_bits(image, file, packing)
+    elif image.mode in ("L", "RGB", "LA", "RGBA", "F"):
+        levels = np.asarray(_upright(image))
+        if key is not None and packing in ("L;2", "L;4"):
+            # Pillow stretches these levels to 8 bits, but not the one that is transparent.
+            key *= 255 // (2 ** int(packing[-1]) - 1)
+    elif image.mode.startswith("I"):
+        levels = np.asarray(_upright(image))
+        levels = levels.astype(np.uint16 if 0 <= levels.min() <= levels.max() < 2**16 else float)
+    else:
+        mode = "RGBA" if image.has_transparency_data else "L" if image.mode == "1" else "RGB"
+        levels, key = np.asarray(_upright(image).convert(mode)), None
+    if levels.ndim == 3 and levels.shape[2] in (2, 4):
+        levels = _over_white(levels)
+    elif key is not None:
+        clear = levels == key if levels.ndim == 2 else (levels == key).all(axis=2, keepdims=True)
+        levels = np.where(clear, levels.dtype.type(white(levels)), levels)
+    return levels[..., 0] if levels.ndim == 3 and _is_grey(levels) else levels
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    image.load()
+    if "exif" in image.info:
+        ImageOps.exif_transpose(image, in_place=True)
+    return image
+
+
+def _all_16_bits(image: Any, file: IO[bytes], packing: str) -> Array:
+    """Pillow keeps the high byte of a 16-bit colour; told the other byte order, the low one."""
+    high = np.asarray(_upright(image))
+    again: Any = Image.open(file, formats=["PNG"])
+    is_grey = packing == "LA;16B"
+    again.tile = [again.tile[0]._replace(args="RGBA" if is_grey else packing[:-1] + "L")]
+    low = np.asarray(_upright(again))
+    if is_grey:
+        high, low = low[..., ::2], low[..., 1::2]
+    return high.astype(np.uint16) << 8 | low
+
+
+def _over_white(levels: Array) -> Array:
+    full = int(white(levels))
+    colours, opacity = levels[..., :-1], levels[..., -1:]
+    if opacity.min() == full:
+        return colours
+    darkness = (full - colours).astype(np.uint32) * opacity
+    return (full - (darkness + full // 2) // full).astype(levels.dtype)
+
+
+def _is_grey(levels: Array) -> bool:
+    """A colour photograph gives itself away in its middle row."""
+    return all(
+        (part[..., 0] == part[..., channel]).all()
+        for part in (levels[len(levels) // 2], levels)
+        for channel in range(1, levels.shape[2])
+    )

@@ -1,0 +1,260 @@
+"""Reading users' files of patterns and probes. docs/formats.md states the rules."""
+
+import io
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Label, Shape, describe_shape
+from hopfield.core.coding import Coding, Zero, is_binary
+from hopfield.core.errors import InputError
+from hopfield.core.limits import require_room
+from hopfield.core.options import as_shape, one_of
+from hopfield.core.text import counted
+from hopfield.files.album import Album
+from hopfield.files.finding import Paths, read_sources
+from hopfield.files.ink import as_drawing, binarized, luminance
+from hopfield.files.pictures import MAX_PIXELS, PictureStyle, quietly, read_frames
+from hopfield.files.resizing import above_the_middle, resized, resized_ink
+from hopfield.files.source import LABEL_PLACES, LabelPlace, Request, Source, with_unknown
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PatternFiles:
+    """Patterns as they were read from files."""
+
+    values: Array
+    """The first axis counts the patterns. Ink is True; numbers are as the file has them."""
+    sources: list[Source] = field(default_factory=list)
+    """Each file as it was, so that `write_patterns(like=)` can write its like."""
+
+    @cached_property
+    def labels(self) -> list[Label] | None:
+        """A label for each pattern, or None if no pattern has one."""
+        several = len(self.sources) > 1
+        labels: list[Label] = []
+        for source in self.sources:
+            count = len(source.values)
+            by_name = isinstance(source.style, PictureStyle) or (several and count == 1)
+            labels += source.labels or [source.path.stem if by_name else None] * count
+        return labels if any(label is not None for label in labels) else None
+
+    @cached_property
+    def names(self) -> list[str]:
+        """`A.png` for a file's only pattern, and `digits.csv:3` for the third of several."""
+        return [
+            source.path.name + f":{at + 1}" * (len(source.values) > 1)
+            for source in self.sources
+            for at in range(len(source.values))
+        ]
+
+    def require_complete(self, real: bool = False) -> None:
+        """Refuse, by file and line, unknown cells; and a stray number in binary data unless `real`."""
+        for source in self.sources:
+            if source.gap:
+                raise InputError(
+                    f"{source.path}, {source.gap}: has an empty or unknown cell, "
+                    "which only a probe may have; fill it in"
+                )
+            if source.stray and not real and not is_binary(self.values):
+                raise InputError(
+                    f'{source.path}, {source.stray}; mend it, or for grey levels use model="modern"'
+                )
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __repr__(self) -> str:
+        kind = "binary" if is_binary(self.values) else self.values.dtype.name
+        return (
+            f"<{counted(len(self), f'{kind} pattern')} of {describe_shape(self.values.shape[1:])} "
+            f"from {counted(len(self.sources), 'file')}>"
+        )
+
+
+def read_patterns(
+    path_or_paths: Paths,
+    shape: Shape | int | None = None,
+    *,
+    resize: Shape | None = None,
+    binarize: bool = False,
+    labels: LabelPlace = None,
+    array: str | None = None,
+) -> PatternFiles:
+    """The patterns in pictures, drawn text, tables and array files, or in folders of those.
+
+    Args:
+        path_or_paths: a file, a folder, or a list of either.
+        shape: of one pattern as the files hold it, where they leave that in doubt.
+        resize: (height, width) to scale every pattern to.
+        binarize: make grey levels and colours binary.
+        labels: where they are, if that cannot be told: "first", "last", "one-hot" or "none".
+        array: which one of a .npz or .mat file holds the patterns.
+    """
+    wanted = None if shape is None else as_shape(shape)
+    request = Request(wanted, one_of("labels", labels, LABEL_PLACES), array)
+    size = _as_size(resize)
+    sources = read_sources(path_or_paths, request, Album(size, True if binarize else None))
+    stacks = [_scaled(_shaped(source, wanted, size), source, size) for source in sources]
+    if binarize:
+        stacks = [stack if is_binary(stack) else above_the_middle(stack) for stack in stacks]
+    if labels == "none":
+        sources = [replace(source, labels=[None] * len(source.values)) for source in sources]
+    return PatternFiles(_joined(stacks, sources), sources)
+
+
+def read_probes(
+    path_or_paths: Paths,
+    shape: Shape,
+    *,
+    binary: bool | Coding,
+    resize: Shape | None = None,
+    binarize: bool = False,
+    labels: LabelPlace = None,
+    array: str | None = None,
+    zero: Zero = None,
+    file_shape: Shape | None = None,
+    dtype: Any = None,
+) -> PatternFiles:
+    """Probes for a memory whose patterns have `shape`, with NaN for unknown cells.
+
+    Args:
+        binary: False for a memory of real values. A binary memory's `Coding` settles here, file
+            by file, what 0 means; with True, that is left to `zero`, or else to `recall`.
+        file_shape: of a probe as its file holds it, if `resize` changes that.
+        dtype: of a real-valued memory's patterns; pictures are brought to that bit depth.
+    """
+    one_of("zero", zero, (None, "unknown", "off"))
+    size = _as_size(resize)
+    as_held = file_shape or (None if size else shape)
+    request = Request(as_held, one_of("labels", labels, LABEL_PLACES), array, probes=True)
+    depth = np.dtype(dtype) if dtype in (np.uint8, np.uint16) else None
+    album = Album(size, bool(binary or binarize), announce=not binarize, dtype=depth)
+    sources = read_sources(path_or_paths, request, album)
+    stacks = []
+    for source in sources:
+        stack = _scaled(_shaped(source, as_held, size), source, size) if size else source.values
+        if binarize and not is_binary(stack):
+            stack = above_the_middle(stack)
+        stack = _fitted(stack, source, shape)
+        stacks.append(_binary_probes(stack, source, binary, zero) if binary else stack)
+    if not binary:
+        stacks = [
+            (stack + 1) / 2 if source.drawn and source.gap else stack
+            for stack, source in zip(stacks, sources, strict=True)
+        ]
+    return PatternFiles(_joined(stacks, sources) if binary else np.concatenate(stacks), sources)
+
+
+def read_picture(data: bytes, shape: Shape) -> Array:
+    """The ink in the bytes of an image file, scaled to `shape`, as bools."""
+    with quietly():
+        format, (levels, *_) = read_frames(io.BytesIO(data), "the file")
+    drawing = as_drawing(levels, lossy=format in ("JPEG", "WEBP")) or binarized(levels)
+    return resized_ink(drawing.on, _as_size(shape) or ())
+
+
+def _as_size(resize: Any) -> Shape | None:
+    if resize is None:
+        return None
+    size = as_shape(resize, "resize")
+    if len(size) != 2 or math.prod(size) > MAX_PIXELS:
+        raise InputError(
+            f"resize= must be a height and a width of at most {MAX_PIXELS:,} cells in all, "
+            f"not {describe_shape(size)}"
+        )
+    return size
+
+
+def _shaped(source: Source, shape: Shape | None, resize: Shape | None) -> Array:
+    """A file's patterns in the shape that the user gave."""
+    found, is_picture = source.values.shape[1:], isinstance(source.style, PictureStyle)
+    if shape is None or (is_picture and (resize or found[:2] == shape)):
+        return source.values
+    if not _holds(found, shape, is_picture):
+        fix = "; to scale it, use resize=" if is_picture else ""
+        raise InputError(
+            f"{source.path}: a pattern is {describe_shape(found)}, "
+            f"but shape= gives {describe_shape(shape)}{fix}"
+        )
+    return source.values.reshape(-1, *shape)
+
+
+def _holds(found: Shape, shape: Shape, is_picture: bool) -> bool:
+    """Flat cells take any shape, but the rows of a picture are never cut anew."""
+    if math.prod(found) != math.prod(shape):
+        return False
+    sizes = [[size for size in sizes if size > 1] for sizes in (found, shape)]
+    return min(map(len, sizes)) <= 1 or sizes[0][0] == sizes[1][0]
+
+
+def _scaled(stack: Array, source: Source, size: Shape | None) -> Array:
+    if size is None or stack.shape[1:3] == size:
+        return stack
+    if stack.ndim not in (3, 4):
+        raise InputError(f"{source.path}: for resize=, give the patterns' present size with shape=")
+    cells = len(stack) * math.prod(size + stack.shape[3:])
+    require_room(cells * stack.itemsize, f"{source.path}, resized,", "give a smaller resize=")
+    return resized(stack, size)
+
+
+def _fitted(stack: Array, source: Source, shape: Shape) -> Array:
+    """Probes in the memory's shape, with its number of colour channels."""
+    found, size = stack.shape[1:], math.prod(shape)
+    is_picture = isinstance(source.style, PictureStyle)
+    if len(found) == 3 and found[2] == 3 and math.prod(found[:2]) == size:
+        stack = luminance(stack)
+    elif len(found) == 2 and shape == (*found, 3):
+        stack = np.stack([stack] * 3, -1)
+    if not _holds(stack.shape[1:], shape, is_picture):
+        fix = "; to scale it, use resize=" if len(found) > 1 else ""
+        raise InputError(
+            f"{source.path}: a probe is {describe_shape(found)}, "
+            f"but this memory's patterns are {describe_shape(shape)}{fix}"
+        )
+    return stack.reshape(-1, *shape)
+
+
+def _binary_probes(stack: Array, source: Source, coding: bool | Coding, zero: Zero) -> Array:
+    """Probes in which no 0 is left in doubt, as far as that is known here."""
+    if source.drawn or stack.dtype == bool:
+        return stack
+    known = stack[~np.isnan(stack)] if stack.dtype.kind == "f" else stack
+    if not (is_binary(known) or np.isin(known, (-1, 0, 1)).all()):
+        where = f", {source.stray}" if source.stray else ": has grey levels"
+        raise InputError(
+            f"{source.path}{where}, but this memory is binary; to make it so, use binarize="
+        )
+    if not isinstance(coding, Coding):
+        if zero is None:
+            return stack
+        coding = Coding(-1, 1, "int8")
+    signs = coding.read_probes(stack, zero, str(source.path))
+    return with_unknown(signs > 0, signs == 0)
+
+
+def _joined(stacks: list[Array], sources: list[Source]) -> Array:
+    """All files' patterns as one array. Binary files of different codings become bools."""
+    if len(stacks) == 1:
+        return np.array(stacks[0], order="C", copy=None if stacks[0].flags.writeable else True)
+    shapes = [stack.shape[1:] for stack in stacks]
+    shape = max(set(shapes), key=lambda one: (len(one), shapes.count(one), -shapes.index(one)))
+    if odd := [
+        at for at, found in enumerate(shapes) if found != shape and found != (math.prod(shape),)
+    ]:
+        listed = [
+            f"{sources[at].path} is {describe_shape(shapes[at])}"
+            for at in [shapes.index(shape), *odd[:5]]
+        ]
+        more = f", and {len(odd) - 5} more differ" * (len(odd) > 5)
+        raise InputError(
+            f"the patterns differ in size: {', '.join(listed)}{more}; scale them to one with resize="
+        )
+    values = np.concatenate([stack.reshape(-1, *shape) for stack in stacks])
+    mixed = len({stack.dtype for stack in stacks}) > 1 or not is_binary(values)
+    if mixed and all(map(is_binary, stacks)):
+        return with_unknown(values > 0, np.isnan(values))
+    return values

@@ -1,0 +1,56 @@
+"""Scaling patterns to another size, and making binary ones of grey levels."""
+
+import numpy as np
+from PIL import Image
+
+from hopfield.core.arrays import Array, Shape
+from hopfield.core.coding import is_binary
+from hopfield.files.ink import luminance
+from hopfield.files.source import with_unknown
+
+
+def resized_levels(levels: Array, size: Shape) -> Array:
+    """One picture, in which each new pixel is the mean of the area that it covers."""
+    if levels.shape[:2] == size:
+        return levels
+    if levels.dtype == np.uint8 and levels.shape[2:] in ((), (3,)):
+        return np.asarray(_resized(levels, size))
+    if levels.ndim > 2:
+        return np.stack([resized_levels(plane, size) for plane in np.moveaxis(levels, 2, 0)], 2)
+    means = np.asarray(_resized(levels.astype(np.float32), size))
+    return (means if levels.dtype.kind == "f" else np.rint(means)).astype(levels.dtype)
+
+
+def resized_ink(on: Array, size: Shape) -> Array:
+    """One binary picture. The threshold follows the fullest cell, so thin lines survive."""
+    if on.shape[:2] == size:
+        return on
+    cover = resized_levels(on * np.uint8(255), size)
+    return cover > cover.max() // 2
+
+
+def resized(values: Array, size: Shape) -> Array:
+    """Patterns of numbers; binary ones stay binary, in their coding."""
+    if not is_binary(values):
+        return np.stack([resized_levels(pattern, size) for pattern in values])
+    on = np.stack([resized_ink(pattern > 0, size) for pattern in values])
+    unknown = np.stack(
+        [resized_levels(np.isnan(one) * np.uint8(255), size) > 127 for one in values]
+    )
+    if unknown.any():
+        return with_unknown(on, unknown)
+    return np.where(on, np.nanmax(values), np.nanmin(values)).astype(values.dtype)
+
+
+def above_the_middle(values: Array) -> Array:
+    """Numbers made binary: on in the upper half of their range, which for bytes is above 127."""
+    if values.ndim == 4 and values.shape[-1] == 3:
+        values = luminance(values)
+    middle = (float(np.nanmin(values)) + float(np.nanmax(values))) / 2
+    if values.dtype == np.uint8 and values.max() > 127 >= values.min():
+        middle = 127
+    return with_unknown(values > middle, np.isnan(values))
+
+
+def _resized(levels: Array, size: Shape) -> Image.Image:
+    return Image.fromarray(levels).resize((size[1], size[0]), Image.Resampling.BOX)

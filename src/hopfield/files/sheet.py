@@ -1,0 +1,125 @@
+"""Which lines of a table are its rows, and which its title, header and comments."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from hopfield.files.layout import BLANK, CAPTION, ROW, Layout
+from hopfield.files.text import NoDataError, is_data, number, sample, split_cells, trimmed
+
+_PLAIN = re.compile(r"[-+\d][-+\d.,;\s]*").fullmatch
+_LONG = 400
+"""Past the first row, a line longer than this is no caption, and need not be looked at twice."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table's lines, before any number in them is read."""
+
+    layout: Layout
+    separator: str
+    header: list[str]
+    """The names of the columns, if it has them."""
+    samples: list[list[str]]
+    """The cells of a few rows of the usual length, from all over the table."""
+
+    @classmethod
+    def of(cls, path: Path, lines: list[str], separator: str) -> Self:
+        """Sort the lines into rows, blanks and captions."""
+        cut = (split_cells(line, separator) for line in sample(lines, 24))
+        rows = [cells for cells in cut if _is_row(cells)]
+        if not rows:
+            raise NoDataError(f"{path}: has no grid or table of numbers")
+        lengths = Counter(len(cells) for cells in rows)
+        length = max(lengths, key=lambda size: (size * lengths[size], size))
+        samples = [cells for cells in rows if len(cells) == length]
+        width = max(len(trimmed(cells)) for cells in samples)
+        kinds = _kinds(lines, separator, width, length)
+        if ROW not in kinds:
+            raise NoDataError(f"{path}: has no grid or table of numbers")
+        first = kinds.index(ROW)
+        above = next((at for at in reversed(range(first)) if kinds[at] == CAPTION), None)
+        names = [] if above is None else split_cells(lines[above].lstrip("#% "), separator)
+        captions = [
+            " ".join(filter(None, split_cells(line, separator))) if kind == CAPTION else line
+            for kind, line in zip(kinds, lines, strict=True)
+        ]
+        header = names if width > 1 and width - 1 <= len(trimmed(names)) <= length else []
+        return cls(Layout(path, captions, kinds), separator, header, samples)
+
+    @property
+    def width(self) -> int:
+        """The number of columns up to the last that has a cell or a name."""
+        return max(len(trimmed(cells)) for cells in [self.header, *self.samples])
+
+    def is_text(self, column: int) -> bool:
+        """Whether a column holds words, and not numbers with a slip or two among them."""
+        cells = [row[column] for row in self.samples]
+        words = [cell for cell in cells if not _is_number(cell)]
+        all_differ = len(set(cells)) == len(cells) > 2
+        return bool(words) and (2 * len(words) > len(cells) or len(set(words)) > 1 or all_differ)
+
+
+def _kinds(lines: list[str], separator: str, width: int, length: int) -> str:
+    kinds = []
+    started = False
+    for line in lines:
+        if not (inner := line.strip(separator + ' \t"')):
+            kind = BLANK
+        elif started and (len(inner) > _LONG or (separator in inner and _PLAIN(inner))):
+            kind = ROW
+        else:
+            cells = split_cells(line, separator)
+            kind = ROW if _is_row(cells) else CAPTION
+            filled = trimmed(cells)
+            if (
+                (width > 1 and len(cells) == 1)
+                or (len(filled) == 1 < width and _is_label(filled[0]))
+                or (not started and _gives_sizes(filled, width, len(lines)))
+            ):
+                kind = CAPTION
+            elif started and len(filled) == width > 2 and not _is_words(filled):
+                kind = ROW
+            started = started or kind == ROW
+        kinds.append(kind)
+    return "".join(kinds)
+
+
+def _is_row(cells: list[str]) -> bool:
+    """Whether `cells` are numbers, but for a label at one end."""
+    if cells[0].startswith("#") and (cells[0] == "#" or not is_data(cells[1:])):
+        return False
+    numeric = [_is_number(cell) for cell in cells if cell]
+    return 2 * sum(numeric) > len(numeric)
+
+
+def _is_number(cell: str) -> bool:
+    return all(number(part) is not None for part in cell.split("/", 1))
+
+
+def _is_words(cells: list[str]) -> bool:
+    """Whether `cells` are a comment or a header again, and not a row with slips in it."""
+    return cells[0].startswith("#") or (
+        len(set(cells)) == len(cells) and not any(map(_is_number, cells))
+    )
+
+
+def _is_label(cell: str) -> bool:
+    """Alone in its row, a 0 or a 1 is a probe's one known cell."""
+    return number(cell) not in (-1, 0, 1)
+
+
+def _gives_sizes(cells: list[str], width: int, lines: int) -> bool:
+    """Whether a row above the others is a size header, such as `100 10 10`."""
+    if len(cells) == width or len(cells) > 4 or not all(map(_is_size, cells)):
+        return False
+    sizes = [int(cell) for cell in cells]
+    products = {math.prod(sizes[at : at + 2]) for at in range(len(sizes))}
+    return max(sizes, default=0) > 1 and bool({width, width - 1, lines - 1} & {*sizes, *products})
+
+
+def _is_size(cell: str) -> bool:
+    return re.fullmatch(r"[1-9][0-9]{0,8}", cell) is not None

@@ -1,0 +1,68 @@
+"""What every format's reader is asked, and what it answers."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol, TypeAlias
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Label, Shape
+
+LabelPlace: TypeAlias = Literal["first", "last", "one-hot", "none"] | None
+LABEL_PLACES = (None, "first", "last", "one-hot", "none")
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user, or the memory, has said about the patterns in a file."""
+
+    shape: Shape | None = None
+    labels: LabelPlace = None
+    array: str | None = None
+    probes: bool = False
+    """If so, `shape` is the memory's, and the user cannot change it."""
+
+    @property
+    def size(self) -> int | None:
+        """The number of cells in a pattern."""
+        return (self.shape and math.prod(self.shape)) or None
+
+    @property
+    def grid(self) -> tuple[int, int] | None:
+        """The rows and columns of a pattern that is written out as a grid."""
+        if self.shape is None or len(self.shape) < 2:
+            return None
+        return self.shape[0], math.prod(self.shape[1:])
+
+
+class Style(Protocol):
+    """How a file was written, in enough detail to write other patterns the same way."""
+
+    def encode(self, values: Array, labels: list[Label] | None) -> bytes:
+        """The contents of a file. Binary values come as bool, masked where they are unknown."""
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The patterns of one file."""
+
+    path: Path
+    values: Array
+    style: Style
+    labels: list[Label] | None = None
+    drawn: bool = False
+    """Whether the cells were ink and paper, as opposed to numbers that the user chose."""
+    gap: str | None = None
+    """Where the first unknown cell is."""
+    stray: str | None = None
+    """Where a table that is otherwise binary has another number."""
+
+
+def with_unknown(on: Array, unknown: Array) -> Array:
+    """Bools if every cell is known, and else -1/+1 with NaN."""
+    if not unknown.any():
+        return on
+    signs = np.where(on, np.float32(1), np.float32(-1))
+    signs[unknown] = np.nan
+    return signs

@@ -1,0 +1,234 @@
+"""Tables of numbers: a pattern a row, unless the shape or blank lines make grids of the rows."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Label, describe_shape
+from hopfield.core.coding import is_binary
+from hopfield.core.errors import InputError
+from hopfield.core.progress import log
+from hopfield.core.text import printable
+from hopfield.files.cells import narrowed, parse_rows
+from hopfield.files.labels import NAMES, as_labels, label_place, split_labels
+from hopfield.files.layout import BLANK, CAPTION, ROW, Grid, Layout
+from hopfield.files.marks import UNKNOWN
+from hopfield.files.sheet import Sheet
+from hopfield.files.source import LabelPlace, Request, Source
+from hopfield.files.text import csv_text, number, split_cells
+
+_WIDEST_GRID = 4
+"""Blocks of rows more than this many times as wide as they are high are no pictures."""
+
+
+@dataclass(frozen=True)
+class TableStyle:
+    """A table's separator and arrangement."""
+
+    separator: str = ","
+    grid_width: int | None = None
+    labels_last: bool = False
+    header: bool | None = None
+    """By default there is one if there are labels, so that numbers among them read as labels."""
+
+    def encode(self, values: Array, labels: list[Label] | None) -> bytes:
+        """A row for each pattern, or a grid for each with blank lines between."""
+        cells = values.astype(np.uint8) if values.dtype == bool else values
+        unknown = np.ma.getmaskarray(cells) | np.isnan(np.ma.getdata(cells))
+        if unknown.any():
+            cells = np.ma.getdata(cells).astype(object)
+            cells[unknown] = UNKNOWN
+        names = labels and ["" if label is None else label for label in labels]
+        if self.grid_width and cells[0].size % self.grid_width == 0:
+            rows = self._grids(cells.reshape(len(cells), -1, self.grid_width).tolist(), names)
+        else:
+            rows = self._rows(cells.reshape(len(cells), -1).tolist(), names)
+        return csv_text(rows, self.separator).encode()
+
+    def _rows(self, rows: list[list[object]], labels: list[Label] | None) -> list[list[object]]:
+        header: list[object] = [f"c{column + 1}" for column in range(len(rows[0]))]
+        if labels:
+            for row, label in zip([header, *rows], ["label", *labels], strict=True):
+                text = printable(label) if isinstance(label, str) else label
+                row.insert(len(row) if self.labels_last else 0, text)
+        return [header, *rows] if self.header or (self.header is None and labels) else rows
+
+    def _grids(
+        self, grids: list[list[list[object]]], labels: list[Label] | None
+    ) -> list[list[object]]:
+        rows: list[list[object]] = []
+        for at, grid in enumerate(grids):
+            caption: list[list[object]] = [[f"label: {printable(labels[at])}"]] if labels else []
+            rows += [[], *grid, *caption] if self.labels_last else [[], *caption, *grid]
+        return rows[1:]
+
+
+def read_table(path: Path, lines: list[str], separator: str, request: Request) -> Source:
+    """The patterns in lines of numbers."""
+    sheet = _without_numbered_header(Sheet.of(path, lines, separator))
+    skipped, width = _columns(sheet, request)
+    place = _named_place(sheet, skipped, width, request)
+    grids = None if place else _grids(sheet.layout, lines, width - skipped, separator, request)
+    layout = sheet.layout
+    rows = [at for grid in grids for at in grid] if grids else layout.indices(ROW)
+    label_column = {"first": [skipped], "last": [width - 1]}.get(place or "", [])
+    cells = parse_rows(layout, rows, separator, width, [*range(skipped), *label_column])
+    values = cells.numbers[:, skipped + (place == "first") : width - (place == "last")]
+    style = TableStyle(separator, header=bool(sheet.header))
+    if grids:
+        labels, after = layout.labels(grids, request.labels)
+        style = TableStyle(separator, values.shape[1], after)
+    elif place:
+        labels = as_labels(cells.texts[label_column[0]])
+    else:
+        place = label_place(values, request, path)
+        values, labels = split_labels(values, place, request, path)
+    if not values.size:
+        raise InputError(f"{path}: has labels but no cells; leave out labels=")
+    _check_captions(layout, as_labels=bool(grids))
+    gap, stray = _flaws(values, rows)
+    if grids:
+        values = values.reshape(len(grids), -1, values.shape[1])
+    else:
+        values = _as_patterns(values, request, layout, rows[0])
+        style = replace(style, labels_last=place in ("last", "one-hot"))
+    if values.ndim == 3 and 1 in values.shape[1:]:
+        values = values.reshape(len(values), -1)
+    return Source(path, narrowed(values), style, labels, gap=gap, stray=stray)
+
+
+def _without_numbered_header(sheet: Sheet) -> Sheet:
+    """pandas and spreadsheets name columns 0, 1, 2, which no row of patterns is likely to be."""
+    layout, first = sheet.layout, sheet.layout.blocks[0].start
+    names = split_cells(layout.lines[first], sheet.separator)
+    counting = [name for name in names if number(name) is not None and name]
+    others = [cells for cells in sheet.samples if cells != names]
+    if sheet.header or not others or len(counting) < 3 or counting[0] not in ("0", "1"):
+        return sheet
+    if counting != [str(at + int(counting[0])) for at in range(len(counting))]:
+        return sheet
+    below = {cell for cells in others for cell in cells[1:-1]}
+    if len(counting) < 16 and all(map(str.isdigit, below)) and not below <= {"0", "1", "255"}:
+        return sheet
+    log.info("%s: took line %d, which counts the columns, as a header", layout.path, first + 1)
+    kinds = layout.kinds[:first] + BLANK + layout.kinds[first + 1 :]
+    return replace(sheet, layout=replace(layout, kinds=kinds), header=names, samples=others)
+
+
+def _columns(sheet: Sheet, request: Request) -> tuple[int, int]:
+    """How many columns at the left hold nothing or row numbers, and where the last one ends."""
+    width, length = sheet.width, len(sheet.samples[0])
+    skipped = min(next(at for at, cell in enumerate(cells) if cell) for cells in sheet.samples)
+    if request.size:
+        labelled = request.labels in ("first", "last") or sheet.is_text(0)
+        needed = request.size + labelled
+        if length < needed:
+            needed = request.grid[1] if request.grid else length - (length == width + 1)
+        # Empty cells at either end may be a probe's unknown ones.
+        width = min(length, max(width, needed))
+        skipped = max(0, min(skipped, width - needed))
+    elif skipped and sheet.header[:1] not in ([], [""]):
+        skipped = 0
+    if len(sheet.header) > 2 and sheet.header[0] in ("", "id", "ID", "index") and not skipped:
+        skipped = int(all(cells[0].isdigit() for cells in sheet.samples))
+    return skipped, width
+
+
+def _named_place(sheet: Sheet, skipped: int, width: int, request: Request) -> LabelPlace:
+    """The end at which the user, the header or words in the column put the labels."""
+    if request.labels in ("first", "last"):
+        is_grid = request.size and width - skipped < request.size
+        has_captions = CAPTION in sheet.layout.kinds[sheet.layout.blocks[0].start :]
+        return (
+            None if is_grid or (has_captions and len(sheet.layout.blocks) > 1) else request.labels
+        )
+    if request.labels or width - skipped < 2:
+        return None
+    names = sheet.header if len(sheet.header) >= width else [""] * width
+    ends: dict[LabelPlace, int] = {"first": skipped, "last": width - 1}
+    for place, column in ends.items():
+        if sheet.is_text(column):
+            return place
+    for place, column in ends.items():
+        # `y` after `x` is a coordinate.
+        if NAMES.fullmatch(names[column]) and names[column].lower() != "y":
+            return place
+    return None
+
+
+def _grids(
+    layout: Layout, lines: list[str], width: int, separator: str, request: Request
+) -> list[Grid] | None:
+    """The rows as grids, or None if each row is a pattern."""
+    if request.labels == "one-hot":
+        return None
+    captioned = layout.kinds.count(CAPTION) >= len(layout.blocks) > 1
+    if request.size is None:
+        height, count = layout.heights.most_common(1)[0]
+        if declared := layout.declared_height(width):
+            is_table = declared == len(layout.blocks[0]) and len(layout.sizes) == 2
+            return None if is_table and width > _WIDEST_GRID * declared else layout.grids(declared)
+        if captioned and len(layout.heights) == 1:
+            return layout.grids(None)
+        if height > 1 and count > 1 and width <= _WIDEST_GRID * height:
+            return layout.grids(None)
+        return None
+    if width == request.size:
+        return layout.grids(1) if captioned and set(layout.heights) == {1} else None
+    if request.size % width or (request.grid and width not in (1, request.grid[1])):
+        return None
+    height = request.size // width
+    if any(found % height for found in layout.heights):
+        # A row of empty cells may be part of a probe, as well as a gap between grids.
+        kinds = zip(layout.kinds, lines, strict=True)
+        whole = "".join(
+            ROW if kind == BLANK and separator in line else kind for kind, line in kinds
+        )
+        marked = replace(layout, kinds=whole)
+        if request.probes and separator != " " and not any(n % height for n in marked.heights):
+            return marked.grids(height)
+        if layout.kinds.count(ROW) == request.size:
+            return None
+    return layout.grids(height)
+
+
+def _as_patterns(rows: Array, request: Request, layout: Layout, first: int) -> Array:
+    """A pattern a row; or a pattern a column, if there is one or the shape fits only so."""
+    count, width = rows.shape
+    if width == request.size or (request.size is None and width > 1):
+        return rows
+    if request.size in (None, count):
+        return rows.T
+    whose = "this memory's patterns have" if request.probes else "shape= gives"
+    shape = f" ({describe_shape(request.shape or ())})" * bool(request.grid)
+    raise layout.error(first, f"this row has {width} cells, but {whose} {request.size}{shape}")
+
+
+def _check_captions(layout: Layout, as_labels: bool) -> None:
+    """Below the first row, a lone number is a row that was cut short, and words are a note."""
+    notes = [] if as_labels else layout.indices(CAPTION, layout.blocks[0].start)
+    for at in notes:
+        if number(layout.lines[at]) is not None:
+            raise layout.error(at, "this row has 1 cell, but the others have more")
+    notes = [at for at in notes if not re.match(r"\s*[#%]", layout.lines[at])]
+    if notes:
+        more = f" and {len(notes) - 1} more" * (len(notes) > 1)
+        log.warning("%s: skipped line %d%s, with no numbers", layout.path, notes[0] + 1, more)
+
+
+def _flaws(values: Array, rows: list[int]) -> tuple[str | None, str | None]:
+    """Where the first unknown cell is, and where a binary table has a stray number."""
+    gap = stray = None
+    if values.dtype.kind == "f" and (unknown := np.isnan(values).any(axis=1)).any():
+        gap = f"line {rows[unknown.argmax()] + 1}"
+    few = max(1, values.size // 1000)
+    head = values[: max(2, len(values) // 100)]
+    if values.size >= 8 and np.count_nonzero(np.abs(head) > 1) <= few and not is_binary(values):
+        for off, words in ((0, "0s and 1s"), (-1, "-1s and 1s")):
+            other = (values != off) & (values != 1) & ~np.isnan(values)
+            if 0 < np.count_nonzero(other) <= few and (values == 1).sum() > 2 * other.sum():
+                at = rows[other.any(axis=1).argmax()]
+                stray = f"line {at + 1}: found {values[other][0]:g} among {words}"
+    return gap, stray

@@ -1,0 +1,198 @@
+"""Writing patterns: in the format that a suffix names, or in that of the files they came from."""
+
+import gzip
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hopfield.core.arrays import Array, FilePath, Label
+from hopfield.core.atomic import replacing
+from hopfield.core.coding import is_binary
+from hopfield.core.errors import InputError, accessing
+from hopfield.core.patterns import Labels
+from hopfield.core.progress import progress
+from hopfield.core.shapes import stack_of_patterns
+from hopfield.files.arrays import ArrayStyle
+from hopfield.files.grids import GridStyle
+from hopfield.files.pictures import SUFFIXES, PictureStyle
+from hopfield.files.reading import PatternFiles
+from hopfield.files.source import Source, Style
+from hopfield.files.tables import TableStyle
+
+_STYLES: dict[str, Style] = {
+    **{suffix: PictureStyle(format) for suffix, format in SUFFIXES.items()},
+    **{".txt": GridStyle(), ".dat": GridStyle(), ".csv": TableStyle(), ".tsv": TableStyle("\t")},
+    **{".npy": ArrayStyle("npy"), ".npz": ArrayStyle("npz"), ".mat": ArrayStyle("mat")},
+    ".idx": ArrayStyle("idx"),
+}
+_UNSAFE = re.compile(r"[^\w +,()=-]|^[ +=-]")
+_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+
+
+class _Output(NamedTuple):
+    path: Path
+    style: Style
+    part: slice
+    source: Source | None
+
+
+def write_patterns(
+    path: FilePath, values: Any, labels: Any = None, *, like: PatternFiles | None = None
+) -> list[Path]:
+    """Write patterns to a file, whose suffix picks the format, or to a folder.
+
+    Args:
+        values: the first axis counts the patterns. NaN and masked cells are unknown.
+        labels: one for each pattern. They name the files in a folder.
+        like: what `read_patterns` gave. The output keeps those files' formats, marks, colours
+            and names, and never replaces one of them.
+
+    Returns:
+        The paths written. Several pictures for `out.png` become `out-1.png` and so on.
+    """
+    stack = _as_stack(values, labels, like)
+    names = Labels.read(labels, len(stack)).as_list()
+    sources = like.sources if like else []
+    binary = is_binary(stack) and (like is None or not _has_levels(like))
+    target = Path(path)
+    with accessing(path):
+        if target.is_dir() or str(path).endswith(("/", "\\")) or not _suffix(target):
+            outputs = list(_in_folder(target, stack, names, sources))
+        else:
+            outputs = list(_in_file(target, len(stack), sources))
+        _spare_inputs(outputs, sources)
+    with progress("Writing", len(outputs)) as advance:
+        for output in outputs:
+            part = _coded(stack[output.part], output) if binary else stack[output.part]
+            style = output.style
+            if isinstance(style, GridStyle) and not (binary and part.ndim <= 3):
+                style = TableStyle(" ")
+            data = style.encode(part, names and names[output.part])
+            with replacing(output.path) as file:
+                file.write(gzip.compress(data, 6, mtime=0) if output.path.suffix == ".gz" else data)
+            advance(1)
+    return [output.path for output in outputs]
+
+
+def _as_stack(values: Any, labels: Any, like: PatternFiles | None) -> Array:
+    """The patterns, with the shape of the pictures that they came from, if they were flat."""
+    stack = stack_of_patterns(values, name="values")
+    if like is None:
+        return stack
+    if stack.shape == like.values.shape[1:]:
+        stack = stack[None]
+    shape = max((source.values.shape[1:] for source in like.sources), key=len)
+    return stack.reshape(-1, *shape) if stack.shape[1:] == (np.prod(shape),) else stack
+
+
+def _has_levels(like: PatternFiles) -> bool:
+    """Whether 0 and 255 are black and white here, and not off and on."""
+    pictures = all(isinstance(source.style, PictureStyle) for source in like.sources)
+    return pictures and not any(source.drawn for source in like.sources)
+
+
+def _suffix(path: Path) -> str:
+    name = path.name.lower().removesuffix(".gz")
+    return ".idx" if name.endswith("-ubyte") else Path(name).suffix
+
+
+def _in_file(path: Path, count: int, sources: list[Source]) -> Iterator[_Output]:
+    suffix = _suffix(path)
+    source = next((source for source in sources if _suffix(source.path) == suffix), None)
+    style = _STYLES.get(suffix)
+    if isinstance(style, PictureStyle):
+        if sources and isinstance(sources[0].style, PictureStyle):
+            style = replace(sources[0].style, format=style.format)
+        if suffix == ".pbm":
+            style = PictureStyle("PPM")
+    elif source and not isinstance(source.style, PictureStyle):
+        style = source.style
+    elif isinstance(style, GridStyle) and sources and isinstance(sources[0].style, GridStyle):
+        style = sources[0].style
+    if style is None:
+        raise InputError(
+            f"{path}: cannot write {suffix}; use one of {' '.join(_STYLES)}, or a folder"
+        )
+    if isinstance(style, PictureStyle) and count > 1 and style.format != "TIFF":
+        for at in range(count):
+            yield _Output(path.with_stem(f"{path.stem}-{at + 1}"), style, slice(at, at + 1), None)
+    else:
+        yield _Output(path, style, slice(None), source)
+
+
+def _in_folder(
+    folder: Path, stack: Array, labels: list[Label] | None, sources: list[Source]
+) -> Iterator[_Output]:
+    """A file like each of the sources; without those, a picture or a table for each pattern."""
+    taken: dict[str, int] = {}
+    if sum(len(source.values) for source in sources) == len(stack):
+        start = 0
+        for source in sources:
+            path = folder / _unused(source.path.stem, source.path.suffix, taken)
+            yield _Output(path, source.style, slice(start, start + len(source.values)), source)
+            start += len(source.values)
+        return
+    is_picture = stack.ndim > 2 and (stack.dtype in (np.uint8, np.uint16) or is_binary(stack))
+    suffix = ".png" if is_picture else ".npy" if stack.ndim > 2 else ".csv"
+    for at, label in enumerate(labels or [None] * len(stack)):
+        stem = str(at + 1) if label is None else _file_name(label)
+        yield _Output(
+            folder / _unused(stem, suffix, taken), _STYLES[suffix], slice(at, at + 1), None
+        )
+
+
+def _file_name(label: Label) -> str:
+    """A label as a name that is visible, stays in its folder and is allowed on any system."""
+    name = _UNSAFE.sub("_", str(label))[:60].rstrip() or "_"
+    return f"{name}_" if _DEVICES.fullmatch(name) else name
+
+
+def _unused(stem: str, suffix: str, taken: dict[str, int]) -> str:
+    """`A.png`, then `a-2.png`: many systems do not tell the cases apart."""
+    name = stem + suffix
+    key = name.casefold()
+    while name.casefold() in taken:
+        taken[key] += 1
+        name = f"{stem}-{taken[key]}{suffix}"
+    taken[name.casefold()] = 1
+    return name
+
+
+def _spare_inputs(outputs: list[_Output], sources: list[Source]) -> None:
+    inputs = {_identity(source.path) for source in sources} - {None}
+    for output in outputs:
+        if _identity(output.path) in inputs:
+            raise InputError(f"{output.path}: is one of the input files; write to another place")
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """What a file has in common with every link to it."""
+    if not path.exists():
+        return None
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def _coded(values: Array, output: _Output) -> Array:
+    """Binary patterns as ink for a drawing, and else as the numbers that the source used."""
+    unknown = np.isnan(values)
+    source = output.source
+    if isinstance(output.style, PictureStyle | GridStyle):
+        coded = values > 0
+    elif source and source.values.dtype != bool and (source.values < 0).any():
+        coded = np.where(values > 0, 1, -1)
+    elif source and is_binary(source.values) and (source.values == 0).any():
+        coded = (values > 0) * (255 if (source.values == 255).any() else 1)
+    else:
+        return (
+            np.ma.masked_array(np.nan_to_num(values).astype(np.int16), unknown)
+            if unknown.any()
+            else values
+        )
+    if source and isinstance(output.style, ArrayStyle):
+        coded = coded.astype(source.values.dtype)
+    return np.ma.masked_array(coded, unknown) if unknown.any() else coded
