@@ -22,9 +22,9 @@ from hopfield.core.limits import require_room
 from hopfield.core.options import positive_number, real_number, whole_number
 from hopfield.core.progress import log, progress
 from hopfield.core.text import counted
-from hopfield.core.threads import check_interrupt
 from hopfield.core.weights import Matrix
 from hopfield.rules.base import Rule
+from hopfield.rules.products import product, symmetric_product
 
 
 class Embedding:
@@ -41,18 +41,18 @@ class Embedding:
         """x_i h_i for each pattern and unit, in 4 P N^2 operations or in 6 P^2 N."""
         patterns = self.patterns
         if 3 * len(patterns) > 2 * patterns.shape[1]:
-            fields = patterns @ self.weights(strengths)
+            fields = product(patterns, self.weights(strengths))
             return np.multiply(fields, patterns, out=fields)
         signed = strengths * patterns
-        stabilities: Array = self._overlaps @ signed
-        stabilities += (patterns @ signed.T) @ patterns
+        stabilities = product(self._overlaps, signed)
+        stabilities += product(product(patterns, signed.T), patterns)
         stabilities *= patterns
         stabilities -= 2 * strengths.sum(axis=0)
         return stabilities
 
     @cached_property
     def _overlaps(self) -> Array:
-        return self.patterns @ self.patterns.T
+        return product(self.patterns, self.patterns.T)
 
 
 class Step(NamedTuple):
@@ -94,7 +94,6 @@ class Iterative(Rule):
             for number, step in enumerate(self.steps(embedding), 1):
                 if step.done >= 1 or number == self.max_steps:
                     break
-                check_interrupt()
                 share = max(shown, step.done, number / self.max_steps)
                 advance(1000 * (share - shown))
                 shown = share
@@ -115,11 +114,3 @@ class Iterative(Rule):
                 "they are too many, or two differ in only one cell. hf.DenseMemory holds more.",
                 *(self.name, held),
             )
-
-
-def symmetric_product(left: Array, right: Array) -> Array:
-    """L'R + R'L without its diagonal, symmetric to the last bit."""
-    half = left.T @ right
-    product: Array = half + half.T
-    np.fill_diagonal(product, 0)
-    return product

@@ -16,13 +16,14 @@ import numpy as np
 from hopfield.core.arrays import Array
 from hopfield.core.threads import check_interrupt
 from hopfield.dynamics.compiled import kernel, summing_helper
-from hopfield.rules.embedding import Embedding, Iterative, Step, symmetric_product
+from hopfield.rules.embedding import Embedding, Iterative, Step
+from hopfield.rules.products import symmetric_product
 
 # A bound gives way by this times N a, so that patterns which cannot all be held have an answer too.
 _SOFTNESS = 1e-4
 # A pattern's N strengths move at once, which along one direction doubles their effect.
 _RATE = 2 / 3
-_BLOCK = 512
+_LARGEST_BLOCK = 512
 
 
 @dataclass(frozen=True)
@@ -41,64 +42,51 @@ class Margin(Iterative):
     def steps(self, embedding: Embedding) -> Iterator[Step]:
         patterns = embedding.patterns
         softness = _SOFTNESS * patterns.shape[1]
-        blocks = [slice(start, start + _BLOCK) for start in range(0, len(patterns), _BLOCK)]
-        overlaps = [patterns[rows] @ patterns[rows].T for rows in blocks]
         # A fresh order for each pass is far quicker on correlated patterns; the seed never varies.
         orders = np.random.default_rng(0)
         strengths, last, soft = (np.zeros_like(patterns) for _ in range(3))
         run, last_objective = 0, 0.0
         while True:
-            _pass(patterns, blocks, overlaps, orders, strengths, soft)
+            _pass(patterns, orders.permutation(len(patterns)), strengths, soft)
             strengths, last = strengths + run / (run + 3) * (strengths - last), strengths
             np.maximum(strengths, 0, out=strengths)
             stabilities = embedding.stabilities(strengths)
             soft = stabilities + softness * strengths
             total, square = float(strengths.sum()), float(np.vdot(strengths, soft))
             objective = total - square / 2
-            run, last_objective = (run + 1 if objective >= last_objective else 0), objective
+            run = run + 1 if objective >= last_objective else run * 3 // 4
+            last_objective = objective
             yield Step(strengths, stabilities, soft.min() * total / square / (1 - self.tolerance))
 
 
-def _pass(
-    patterns: Array,
-    blocks: list[slice],
-    overlaps: list[Array],
-    orders: np.random.Generator,
-    strengths: Array,
-    stabilities: Array,
-) -> None:
-    """Move every pattern's strengths once. `stabilities` is used up."""
-    earlier = None
-    rate = np.float32(_RATE / (patterns.shape[1] * (1 + _SOFTNESS) - 1))
-    for rows, overlap in zip(blocks, overlaps, strict=True):
+def _pass(patterns: Array, order: Array, strengths: Array, stabilities: Array) -> None:
+    """Move each pattern's strengths once, given the stabilities before any of them moved."""
+    count, size = patterns.shape
+    rate = np.float32(_RATE / (size * (1 + _SOFTNESS) - 1))
+    # Earlier blocks act through an N x N matrix, which pays only if the patterns are many.
+    step = min(max(size // 4, 64) if 3 * count > 2 * size else count, _LARGEST_BLOCK)
+    earlier = np.zeros((size, size), np.float32) if step < count else None
+    for start in range(0, count, step):
         check_interrupt()
-        block, changes = patterns[rows], stabilities[rows]
-        changes *= block
-        if earlier is not None:
+        rows = order[start : start + step]
+        block, moved = patterns[rows], strengths[rows]
+        changes = stabilities[rows] * block
+        if start:
             changes += block @ earlier
-        order, diagonal = orders.permutation(len(block)), np.zeros_like(block[0])
-        _move_in_order(block, overlap, order, rate, strengths[rows], changes, diagonal)
-        if rows != blocks[-1]:
-            weights = symmetric_product(block, changes)
-            earlier = weights if earlier is None else earlier + weights
+        _move_in_turn(block, block @ block.T, rate, moved, changes, np.zeros(size, np.float32))
+        strengths[rows] = moved
+        if start + step < count:
+            earlier += symmetric_product(block, changes)
 
 
 @kernel
-def _move_in_order(
-    block: Array,
-    overlaps: Array,
-    order: Array,
-    rate: np.float32,
-    strengths: Array,
-    changes: Array,
-    diagonal: Array,
+def _move_in_turn(
+    block: Array, overlaps: Array, rate: float, strengths: Array, changes: Array, diagonal: Array
 ) -> None:
     """A row of `changes` comes as its pattern's fields, and leaves as x times the change in a."""
-    for step in range(len(order)):
-        row = order[step]
+    for row in range(len(block)):
         pattern, fields, own = block[row], changes[row], strengths[row]
-        for before in range(step):
-            other = order[before]
+        for other in range(row):
             _add_fields(fields, pattern, block[other], changes[other], overlaps[row, other])
         for unit in range(len(pattern)):
             stability = fields[unit] * pattern[unit] - diagonal[unit]

@@ -15,8 +15,8 @@ import numpy as np
 from hopfield.core.arrays import Array
 from hopfield.rules.embedding import Embedding, Iterative, Step
 
-# Longer strides lower the flow sooner, but end at weights with narrower basins.
-_MOST_GROWTH = 0.03
+# Each step also scales the weights up. Faster growth ends sooner, but with narrower basins.
+_MOST_GROWTH = 0.015
 _STALLED = 1e-6
 # Smaller flows count for nothing, and subnormal floats would slow every product.
 _EXPONENTS = (-40, 40)

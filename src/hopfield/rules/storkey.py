@@ -14,10 +14,9 @@ from hopfield.core.arrays import Floats, Signs
 from hopfield.core.couplings import Couplings
 from hopfield.core.limits import require_room
 from hopfield.core.progress import progress
-from hopfield.core.threads import check_interrupt
 from hopfield.core.weights import Matrix
 from hopfield.rules.base import Rule
-from hopfield.rules.embedding import symmetric_product
+from hopfield.rules.products import product, symmetric_product
 
 _BLOCK = 128
 _LARGEST = 2.0**500
@@ -37,9 +36,8 @@ class Storkey(Rule):
         step = min(_BLOCK, -(-size // 2))
         with progress("Training", count) as advance:
             for start in range(0, count, step):
-                check_interrupt()
                 block = patterns[start : start + step].astype(np.float64)
-                _learn_block(weights, block, block @ weights if start else 0 * block, scale)
+                _learn_block(weights, block, product(block, weights) if start else 0 * block, scale)
                 # Far past its capacity the rule diverges; only the weights' ratios then matter.
                 if start > size and abs(weights).max() > _LARGEST:
                     weights, scale = weights / _LARGEST, scale / _LARGEST
