@@ -1,6 +1,7 @@
 from . import experiments as experiments
 from . import plot as plot
 from . import rules as rules
+from .analysis import theory as theory
 from .analysis.attractors import Attractor as Attractor
 from .analysis.attractors import attractors as attractors
 from .analysis.attractors import state_graph as state_graph

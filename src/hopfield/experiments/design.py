@@ -1,0 +1,199 @@
+"""An experiment's checked settings, and the grid of points that they span."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import joblib
+import numpy as np
+
+from hopfield.core.errors import InputError, LimitError
+from hopfield.core.limits import require_room
+from hopfield.core.options import numbers, positive_number, real_number, whole_number
+from hopfield.core.threads import single_threaded_blas
+from hopfield.core.version import __version__
+from hopfield.dynamics.plan import Plan
+from hopfield.experiments.draws import padded
+from hopfield.experiments.models import Model
+from hopfield.experiments.sources import OwnPatterns, RandomPatterns, Source
+from hopfield.experiments.trials import Condition, Setup
+
+POINT_COLUMNS = ("model", "size", "count", "load", "noise", "temperature")
+MAX_POINTS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A *point* is one row of the table: a setup, under one of its conditions."""
+
+    experiment: str
+    source: Source
+    setups: list[Setup]
+    trials: int
+
+    @classmethod
+    def checked(
+        cls,
+        experiment: str,
+        models: list[Model],
+        source: Source,
+        grid: list[tuple[int, int]],
+        *,
+        noise: Any,
+        temperatures: Any,
+        trials: int,
+        probes: int,
+        threshold: float,
+        max_sweeps: int | None,
+        seed: int,
+    ) -> Self:
+        """The design for each model at each size and count of `grid`."""
+        shares = [real_number("noise", share, most=1) for share in listed("noise", noise)]
+        heats = [real_number("temperatures", t) for t in listed("temperatures", temperatures)]
+        _require_few(len(models) * len(grid) * len(shares) * len(heats))
+        shared = (
+            whole_number("probes", probes),
+            real_number("threshold", threshold, most=1),
+            None if max_sweeps is None else whole_number("max_sweeps", max_sweeps),
+            whole_number("seed", seed, least=0),
+        )
+        setups = []
+        for model, (size, count) in itertools.product(models, grid):
+            require_room(4 * size * padded(count), "one trial", "use fewer or smaller patterns")
+            require_room(16 * size * probes, "one trial's probes", "lower probes=")
+            flips = sorted({round(share * size) for share in shares})
+            conditions = tuple(itertools.starmap(Condition, itertools.product(flips, heats)))
+            setups.append(Setup(model, size, count, conditions, *shared))
+        for model in models:
+            if model.kind == "hopfield":
+                Plan.checked(1, update=model.update, temperature=max(heats) or None, max_sweeps=1)
+        paired = isinstance(source, OwnPatterns) and source.outputs
+        if paired and not all(model.takes_pairs for model in models):
+            raise InputError('outputs= needs a memory of pairs, such as memory="hetero"')
+        return cls(experiment, source, setups, whole_number("trials", trials))
+
+    @property
+    def models(self) -> list[Model]:
+        return list(dict.fromkeys(setup.model for setup in self.setups))
+
+    def points(self) -> Iterator[tuple[Any, ...]]:
+        """Each point's values of `POINT_COLUMNS`."""
+        for setup in self.setups:
+            load = round(setup.count / setup.size, 6)
+            for flips, temperature in setup.conditions:
+                noise = round(flips / setup.size, 6)
+                yield setup.model.label, setup.size, setup.count, load, noise, temperature
+
+    def settings(self) -> dict[str, Any]:
+        """All that the results depend on, as plain values."""
+        first = self.setups[0]
+        own = [setup for setup in self.setups if setup.model is first.model]
+        return {
+            "experiment": self.experiment,
+            "version": __version__,
+            "seed": first.seed,
+            "models": [model.describe() for model in self.models],
+            "patterns": self.source.describe(),
+            "sizes_and_counts": [[setup.size, setup.count] for setup in own],
+            "noise": sorted({point[4] for point in self.points()}),
+            "temperatures": sorted({condition.temperature for condition in first.conditions}),
+            "trials": self.trials,
+            "probes": first.probes,
+            "threshold": first.threshold,
+            "max_sweeps": first.max_sweeps,
+        }
+
+    @cached_property
+    def saved_settings(self) -> dict[str, Any]:
+        """What a folder must hold for its trials to count as this design's."""
+        return self.settings() | {"fingerprints": self._fingerprints()}
+
+    def _fingerprints(self) -> list[str]:
+        """What the user's own functions build for the first trial of their first and last setups.
+
+        That tells an edited function from the old one, where its name would not.
+        """
+        prints, trial = [], np.zeros(1, np.int64)
+        for model in (model for model in self.models if not model.is_ours):
+            own = [setup for setup in self.setups if setup.model is model]
+            for setup in dict.fromkeys([own[0], own[-1]]):
+                drawn = self.source.draw(setup.seeds(trial), setup.size, setup.count)
+                with single_threaded_blas:
+                    memory = setup.memory(drawn, trial)[0]
+                prints.append(joblib.hash(memory and repr(_plain(memory.to_contents()))))
+        return prints
+
+
+def source_from(patterns: Any, outputs: Any, activity: float) -> Source:
+    """The source that `patterns=`, `outputs=` and `activity=` stand for."""
+    if not 0 < real_number("activity", activity, most=1) < 1:
+        raise InputError("activity= must lie between 0 and 1, or all the patterns are the same")
+    if patterns is None:
+        if outputs is not None:
+            raise InputError("outputs= goes with patterns=, the inputs; give both")
+        return RandomPatterns(float(activity))
+    if activity != 0.5:
+        raise InputError("activity= is for random patterns; leave it out, or leave out patterns=")
+    return OwnPatterns.read(patterns, outputs)
+
+
+def grid_from(
+    source: Source, sizes: Any, loads: Any, counts: Any, usual_size: Any, usual_loads: Any
+) -> list[tuple[int, int]]:
+    """Each size with each count of patterns. A load is rounded to a whole pattern."""
+    if loads is not None and counts is not None:
+        raise InputError("give either loads= or counts=, not both")
+    most = np.inf
+    if isinstance(source, OwnPatterns):
+        most, cells = source.rows.shape
+        if sizes is not None and listed("sizes", sizes) != [cells]:
+            raise InputError(
+                f"these patterns have {cells:,} cells, which is the size; leave it out"
+            )
+        sizes = cells
+        if loads is None and counts is None:
+            counts = np.rint(np.linspace(0, most, np.size(usual_loads) + 1)[1:]).clip(1).astype(int)
+    sizes = [whole_number("sizes", n, 2) for n in listed("sizes", usual_size, sizes)]
+    if counts is None:
+        shares = [positive_number("loads", load) for load in listed("loads", usual_loads, loads)]
+        _require_few(len(sizes) * len(shares))
+        grid = sorted({(n, max(1, round(load * n))) for n in sizes for load in shares})
+    else:
+        wanted = [whole_number("counts", count) for count in listed("counts", counts)]
+        _require_few(len(sizes) * len(wanted))
+        grid = list(itertools.product(sizes, wanted))
+    if (needed := grid[-1][1]) > most:
+        raise InputError(
+            f"a trial would need {needed:,} patterns, and there are {most:,}; "
+            f"give counts= of at most {most}"
+        )
+    return grid
+
+
+def listed(name: str, usual: Any, given: Any = None) -> list[Any]:
+    """A number or several, in rising order and without repeats."""
+    values = np.unique(numbers(f"{name}=", usual if given is None else given)).tolist()
+    if not values:
+        raise InputError(f"{name}= is empty; give at least one")
+    # Rounding lets 0.1 + 0.2 have the same trials as 0.3.
+    return [round(value, 12) if isinstance(value, float) else value for value in values]
+
+
+def _require_few(points: int) -> None:
+    if points > MAX_POINTS:
+        raise LimitError(
+            f"the table would have {points:,} rows, and the limit is {MAX_POINTS:,}; "
+            "use a coarser grid"
+        )
+
+
+def _plain(contents: Any) -> Any:
+    """Contents with each array as its hash. Single precision hides most rounding."""
+    if isinstance(contents, dict):
+        return {key: _plain(value) for key, value in contents.items()}
+    if isinstance(contents, np.ndarray):
+        kept = contents.astype(np.float32) if contents.dtype.kind == "f" else contents
+        return joblib.hash(kept.tobytes())
+    return contents

@@ -1,0 +1,98 @@
+"""An experiment's folder: its settings, and each trial as soon as it is finished.
+
+`trials.csv` only ever grows, by whole lines, so a kill can spoil no more than its last line.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hopfield.core.arrays import Array, FilePath
+from hopfield.core.atomic import replacing
+from hopfield.core.errors import InputError, accessing
+from hopfield.experiments.trials import MEASURES, UNIT
+
+SETTINGS, TRIALS, TABLE, HALFWAY = "settings.json", "trials.csv", "table.csv", "halfway.csv"
+FIGURES = "figure.png", "figure.pdf"
+
+_HEADER = ",".join(("row", "trial", *MEASURES)) + "\n"
+_FORMAT = "%d,%d" + ",%.6f" * len(MEASURES) + "\n"
+_LINE = re.compile(rb"(\d{1,15}),(\d{1,15})" + rb",(-?\d{1,12}\.\d{6})" * len(MEASURES) + rb"\r?\n")
+
+
+def claim(folder: FilePath, settings: dict[str, Any]) -> None:
+    """Write the settings, unless the folder holds other results, which are never touched."""
+    path = Path(folder, SETTINGS)
+    with accessing(folder):
+        if not path.exists():
+            for name in (TRIALS, TABLE, HALFWAY, *FIGURES):
+                if Path(folder, name).exists():
+                    raise InputError(f"{folder} has a {name} but no {SETTINGS}; use a new folder")
+            with replacing(path) as file:
+                file.write(_as_text(settings).encode())
+            return
+        saved = _read_settings(path)
+    for name, value in json.loads(_as_text(settings)).items():
+        if saved.get(name) != value:
+            raise InputError(
+                f"{folder} holds results from other settings ({_change(name, saved, value)}); "
+                "use a new folder, or the same settings to go on with that run"
+            )
+
+
+def release(folder: FilePath) -> None:
+    """Undo `claim` if the folder holds no results, so that mended settings may use it."""
+    if not any(Path(folder, name).exists() for name in (TRIALS, TABLE)):
+        Path(folder, SETTINGS).unlink(missing_ok=True)
+
+
+def saved_trials(folder: FilePath) -> Iterator[tuple[int, Array, Array]]:
+    """Each saved row of the table, with one trial and its outcome. A damaged line is left out."""
+    path = Path(folder, TRIALS)
+    with accessing(path):
+        if not path.exists():
+            return
+        with path.open("r+b") as file:
+            line = b"\n"
+            for line in file:
+                if found := _LINE.fullmatch(line):
+                    row, trial, *outcome = (int(cell.replace(b".", b"")) for cell in found.groups())
+                    yield row, np.array([trial]), np.array([outcome])
+            if not line.endswith(b"\n"):
+                file.truncate(file.seek(-len(line), os.SEEK_END))
+
+
+def save_trials(folder: FilePath, rows: list[tuple[int, Array, Array]]) -> None:
+    """Append trials, in one write."""
+    lines = "".join(
+        _FORMAT % (row, trial, *outcome)
+        for row, trials, outcomes in rows
+        for trial, outcome in zip(trials.tolist(), (outcomes / UNIT).tolist(), strict=True)
+    )
+    path = Path(folder, TRIALS)
+    with accessing(path), path.open("ab") as file:
+        file.write((lines if file.tell() else _HEADER + lines).encode())
+
+
+def _as_text(settings: dict[str, Any]) -> str:
+    lines = (f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in settings.items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{path} is not an experiment's settings; use a new folder") from error
+
+
+def _change(name: str, saved: dict[str, Any], value: Any) -> str:
+    if name == "fingerprints":
+        return "your function now builds other weights from the same patterns"
+    told = f"{name} was {json.dumps(saved.get(name))}, and is now {json.dumps(value)}"
+    return told if len(told) < 100 else f"the {name.replace('_', ' ')} differ"

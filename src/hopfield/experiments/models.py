@@ -1,0 +1,162 @@
+"""What an experiment tests: a kind of memory, with its rule or degree, and a dynamics."""
+
+import inspect
+import itertools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, is_dataclass, replace
+from typing import Any
+
+import hopfield
+from hopfield.core.arrays import Array
+from hopfield.core.errors import InputError
+from hopfield.core.options import one_of
+from hopfield.memories.base import Memory
+from hopfield.memories.loading import MODELS
+from hopfield.rules import RULES, Hebb, as_rule
+
+# "greedy" and "graded" need every field at each step, which factors give too slowly.
+_ENSEMBLE_UPDATES = (None, "async", "random", "sequential", "sync")
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`maker` is a memory's class, which takes `options`, or the user's own function."""
+
+    label: str
+    maker: Callable[..., Any]
+    options: dict[str, Any]
+    update: str | None
+
+    @property
+    def kind(self) -> str | None:
+        """The memory's name, if it is one of the library's."""
+        return _kind_of(self.maker)
+
+    @property
+    def rule(self) -> Any:
+        return self.options.get("rule")
+
+    @property
+    def is_textbook(self) -> bool:
+        """Whether this is Hebb's network, under a dynamics that an `Ensemble` runs well."""
+        hebbian = self.kind == "hopfield" and type(self.rule) is Hebb
+        return hebbian and self.update in _ENSEMBLE_UPDATES
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether its settings say all about it, with none of the user's code."""
+        return bool(self.kind) and (self.rule is None or type(self.rule) in RULES.values())
+
+    @property
+    def takes_pairs(self) -> bool:
+        return _takes(self.maker, "inputs") and _takes(self.maker, "outputs")
+
+    def build(self, *sides: Array) -> Any:
+        """The memory that holds these patterns, or these inputs and outputs."""
+        shape = {"shape": sides[0].shape[1:]} if self.kind else {}
+        memory = self.maker(*sides, **self.options, **shape)
+        if not isinstance(memory, Memory):
+            raise InputError(
+                f"memory= must return a memory such as hf.Hopfield, not {type(memory).__name__}; "
+                "a function that returns weights goes in rule="
+            )
+        return memory
+
+    def describe(self) -> dict[str, Any]:
+        described = {"label": self.label, "memory": self.kind or "custom", "update": self.update}
+        if self.is_ours:
+            described |= {k: repr(v) if is_dataclass(v) else v for k, v in self.options.items()}
+        return described
+
+
+def models_from(memory: Any, rule: Any, degree: Any, update: Any) -> list[Model]:
+    """Every combination of the user's choices. A label names what varies among them."""
+    memories, updates = _named("memory", memory), _named("update", update)
+    choices = {"rule": _named("rule", rule), "degree": _named("degree", degree)}
+    models = []
+    for name, maker in ((name, _as_maker(given)) for name, given in memories):
+        option = next((key for key in choices if _kind_of(maker) and _takes(maker, key)), "")
+        for (setting, value), (dynamics, chosen) in itertools.product(
+            choices.get(option, [("", None)]), updates
+        ):
+            shown = len(memories) > 1 or _kind_of(maker) != "hopfield"
+            words = [name * shown, setting, dynamics * (chosen is not None)]
+            options = {option: _checked(option, value)} if option else {}
+            models.append(Model(" ".join(filter(None, words)), maker, options, chosen))
+    for option, changed in (("rule", rule != "hebb"), ("degree", degree != "exp")):
+        if changed and not any(option in model.options for model in models):
+            raise InputError(f"{option}= does not apply to this memory=; leave one out")
+    return _with_distinct_labels(models)
+
+
+def scaled_for_temperature(model: Model) -> Model:
+    """Hebb's rule with 1/N, as published temperatures assume, unless another scale is stated."""
+    if type(model.rule) is Hebb and model.rule.scale is None:
+        return replace(model, options={"rule": Hebb(scale="neurons")})
+    return model
+
+
+def require_options(memory: Memory, options: Mapping[str, Any]) -> None:
+    """Refuse an option that this kind of memory's `recall` does not have."""
+    for name in options:
+        if not _takes(type(memory).recall, name):  # type: ignore[attr-defined]
+            raise InputError(
+                f"{type(memory).__name__} has no {name}; choose another memory= for this experiment"
+            )
+
+
+def _named(option: str, given: Any) -> list[tuple[str, Any]]:
+    """One choice, a list of them, or a dict from labels to them."""
+    if isinstance(given, Mapping):
+        named = [(str(name), value) for name, value in given.items()]
+    else:
+        several = hasattr(given, "__iter__") and not isinstance(given, str)
+        named = [(_name_of(option, value), value) for value in (given if several else [given])]
+    if not named:
+        raise InputError(f"{option}= is empty; give at least one")
+    return named
+
+
+def _name_of(option: str, value: Any) -> str:
+    if option == "degree":
+        return f"degree {value}"
+    if value is None or isinstance(value, str):
+        return value or "default"
+    name = _kind_of(value) or getattr(value, "name", None) or getattr(value, "__name__", "custom")
+    return str(name).strip("<>")
+
+
+def _checked(option: str, value: Any) -> Any:
+    if option == "rule":
+        return None if value is None or value == "default" else as_rule(value)
+    return value.item() if hasattr(value, "item") else value
+
+
+def _as_maker(memory: Any) -> Any:
+    if isinstance(memory, Memory):
+        raise InputError(
+            "an experiment builds a new memory for each trial, so memory= takes a name, a class or "
+            "a function; hf.check tests a memory that you have built"
+        )
+    if callable(memory):
+        return memory
+    return getattr(hopfield, MODELS[one_of("memory", memory, MODELS)])
+
+
+def _kind_of(maker: Any) -> str | None:
+    is_memory = isinstance(maker, type) and issubclass(maker, Memory)
+    return str(maker.model) if is_memory and maker.__module__.startswith("hopfield.") else None
+
+
+def _takes(function: Callable[..., Any], name: str) -> bool:
+    return name in inspect.signature(function).parameters
+
+
+def _with_distinct_labels(models: list[Model]) -> list[Model]:
+    labels = [model.label for model in models]
+    return [
+        replace(model, label=f"{model.label} #{labels[: at + 1].count(model.label)}")
+        if labels.count(model.label) > 1
+        else model
+        for at, model in enumerate(models)
+    ]

@@ -1,0 +1,131 @@
+"""What an experiment returns: its tables, its settings and its figure."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from hopfield.core.arrays import Array, FilePath, Floats
+from hopfield.core.text import counted, printable
+from hopfield.experiments.design import POINT_COLUMNS, Design
+from hopfield.experiments.folder import FIGURES, HALFWAY, TABLE, claim
+from hopfield.experiments.tally import STATISTICS, Tally
+from hopfield.files.text import write_csv
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Table: TypeAlias = dict[str, Array]
+
+SCANNED = {"capacity": "load", "basins": "noise", "phase": "temperature"}
+
+
+class Experiment:
+    """The results of `capacity`, `basins` or `phase_diagram`.
+
+    Attributes:
+        table: a column for each name, and a row for each point. `pandas.DataFrame` takes it.
+        scanned: the column that each curve runs along: "load", "noise" or "temperature".
+    """
+
+    def __init__(self, design: Design, tallies: list[Tally]) -> None:
+        self.design, self.scanned = design, SCANNED[design.experiment]
+        probes = design.setups[0].probes
+        rows = [
+            (*point, *tally.statistics(probes))
+            for point, tally in zip(design.points(), tallies, strict=True)
+        ]
+        self.table = _table((*POINT_COLUMNS, *STATISTICS), rows)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """All that the results depend on, with the seed and the library's version."""
+        return self.design.settings()
+
+    @cached_property
+    def halfway(self) -> Table:
+        """For each curve, the load, noise or temperature at which half the probes are retrieved.
+
+        `_low` and `_high` are where the ends of the confidence intervals cross. A value is NaN
+        if the crossing lies outside the scan.
+        """
+        ends = ("", "_low", "_high")
+        rows = [
+            (
+                *(curve[name][0].item() for name in self._fixed),
+                *(_crossing(curve[self.scanned], curve["retrieved" + end]) for end in ends),
+            )
+            for curve in self.curves()
+        ]
+        return _table((*self._fixed, *(self.scanned + end for end in ends)), rows)
+
+    def curves(self) -> Iterator[Table]:
+        """The table in parts, within each of which only the scanned value changes."""
+        groups: dict[tuple[Any, ...], list[int]] = {}
+        for row, key in enumerate(zip(*(self.table[name] for name in self._fixed), strict=True)):
+            groups.setdefault(key, []).append(row)
+        for rows in groups.values():
+            yield {name: column[rows] for name, column in self.table.items()}
+
+    def plot(self, ax: "Axes | None" = None, measure: str | None = None) -> "Figure":
+        """The figure, with the theory over the data where there is one.
+
+        Args:
+            measure: "retrieved" or "overlap" draws that alone.
+        """
+        from hopfield.experiments.figures import draw
+
+        return draw(self, ax, measure)
+
+    def save(self, folder: FilePath) -> None:
+        """Write the settings, the tables and the figure. Other results there are left alone."""
+        from hopfield.plot.style import save_figure
+
+        claim(folder, self.design.saved_settings)
+        for name, table in ((TABLE, self.table), (HALFWAY, self.halfway)):
+            write_csv(Path(folder, name), _rows(table, missing=""))
+        figure = self.plot()
+        for name in FIGURES:
+            save_figure(figure, Path(folder, name))
+
+    def __str__(self) -> str:
+        rows = [list(map(_shown, row)) for row in _rows(self.halfway, missing="-")]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        return "\n".join([f"The {self.scanned} at which half the probes are retrieved:", *lines])
+
+    def __repr__(self) -> str:
+        points, trials = len(self.table["model"]), counted(self.design.trials, "trial")
+        return f"<Experiment: {self.design.experiment}, {counted(points, 'point')} of {trials}>"
+
+    @property
+    def _fixed(self) -> tuple[str, ...]:
+        moving = {self.scanned, "temperature", "count" if self.scanned == "load" else ""}
+        return tuple(name for name in POINT_COLUMNS if name not in moving)
+
+
+def _crossing(steps: Floats, shares: Floats) -> float:
+    """Where the share last falls through one half, by linear interpolation."""
+    above = np.flatnonzero(shares >= 0.5)
+    if not len(above) or (last := above[-1]) == len(shares) - 1:
+        return math.nan
+    pair = [last + 1, last]
+    return round(float(np.interp(0.5, shares[pair], steps[pair])), 6)
+
+
+def _table(names: tuple[str, ...], rows: list[tuple[Any, ...]]) -> Table:
+    return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True))
+
+
+def _rows(table: Table, missing: str) -> Iterator[list[Any]]:
+    yield list(table)
+    for row in zip(*(column.tolist() for column in table.values()), strict=True):
+        yield [missing if value != value else value for value in row]
+
+
+def _shown(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else printable(value)

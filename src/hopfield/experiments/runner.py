@@ -1,0 +1,151 @@
+"""Running a design's trials through joblib: on this machine's cores, or on a Dask cluster."""
+
+import heapq
+import itertools
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import timedelta
+from typing import Any
+
+import joblib
+import numpy as np
+
+from hopfield.core.arrays import Array, FilePath
+from hopfield.core.errors import InputError, needs_extra
+from hopfield.core.options import whole_number
+from hopfield.core.progress import log, progress
+from hopfield.experiments.design import Design
+from hopfield.experiments.folder import claim, release, save_trials, saved_trials
+from hopfield.experiments.results import Experiment
+from hopfield.experiments.tally import Tally
+from hopfield.experiments.trials import Setup, Task
+
+_CONNECT_SECONDS = 10
+_SMALL_JOB = 2**22
+"""Below this much work on an `Ensemble`, starting threads takes longer than the trials."""
+
+
+def run(
+    design: Design, folder: FilePath | None, jobs: int | None, scheduler: str | None
+) -> Experiment:
+    """Run the trials that `folder` does not hold yet, and gather the results."""
+    jobs = jobs if jobs in (None, -1) else whole_number("jobs", jobs)
+    ledger = _Ledger(design, folder)
+    with ExitStack() as stack:
+        if folder is not None:
+            claim(folder, design.saved_settings)
+            stack.callback(release, folder)
+            ledger.resume(folder)
+        if left := ledger.work_left():
+            if scheduler is not None:
+                stack.enter_context(_cluster(scheduler))
+            advance = stack.enter_context(_reporting(left))
+            for index, trials, outcomes in _pool(design, jobs, left)(ledger.calls()):
+                advance(ledger.record(index, trials, outcomes))
+    result = Experiment(design, ledger.tallies)
+    if folder is not None:
+        result.save(folder)
+    return result
+
+
+class _Ledger:
+    """Which trials are done, what they came to, and which are left."""
+
+    def __init__(self, design: Design, folder: FilePath | None) -> None:
+        self.design, self.folder = design, folder
+        ends = list(itertools.accumulate((len(s.conditions) for s in design.setups), initial=0))
+        self.rows = list(itertools.starmap(range, itertools.pairwise(ends)))
+        self.tallies = [Tally() for _ in range(ends[-1])]
+
+    def resume(self, folder: FilePath) -> None:
+        for row, trials, outcomes in saved_trials(folder):
+            if row < len(self.tallies) and trials[0] < self.design.trials:
+                self.tallies[row].add(trials, outcomes)
+        if done := sum(tally.trials for tally in self.tallies):
+            total = len(self.tallies) * self.design.trials
+            log.info("%s already holds %s of %s results.", folder, f"{done:,}", f"{total:,}")
+
+    def work_left(self) -> int:
+        return sum(
+            _work(setup) * (self.design.trials - self.tallies[row].trials)
+            for setup, rows in zip(self.design.setups, self.rows, strict=True)
+            for row in rows
+        )
+
+    def calls(self) -> Iterator[Any]:
+        """All setups advance together, so that the pace so far foretells the time left."""
+        design = self.design
+        for _, index, trials in heapq.merge(*map(self._blocks, range(len(design.setups)))):
+            yield Task(index, design.setups[index], design.source, np.array(trials)), (), {}
+
+    def record(self, index: int, trials: Array, outcomes: Array) -> int:
+        """Count and save a task's results, and return the work that they stand for."""
+        fresh = []
+        for row, outcome in zip(self.rows[index], outcomes, strict=True):
+            new = self.tallies[row].add(trials, outcome)
+            fresh.append((row, trials[new], outcome[new]))
+        if self.folder is not None:
+            save_trials(self.folder, fresh)
+        return _work(self.design.setups[index]) * sum(len(trials) for _, trials, _ in fresh)
+
+    def _blocks(self, index: int) -> Iterator[tuple[int, int, list[int]]]:
+        total, step = self.design.trials, self.design.setups[index].block_size(self.design.source)
+        tallies = [self.tallies[row] for row in self.rows[index]]
+        for start in range(0, total, step):
+            block = range(start, min(start + step, total))
+            if trials := sorted({t for tally in tallies for t in block if tally.lacks(t)}):
+                yield start, index, trials
+
+
+def _work(setup: Setup) -> int:
+    """Roughly the cost of one trial under one condition."""
+    return setup.size * (setup.count + 128) * setup.probes
+
+
+def _pool(design: Design, jobs: int | None, work: int) -> Any:
+    """Ensembles run outside the GIL, so threads do; other trials may be mostly Python.
+
+    A back end or number of jobs that the user set with `joblib.parallel_config` comes first.
+    """
+    compiled = all(setup.runs_at_once(design.source) for setup in design.setups)
+    usual = None if compiled and work < _SMALL_JOB else -1
+    return joblib.Parallel(
+        n_jobs=jobs or joblib.parallel.get_active_backend()[1] or usual,
+        prefer="threads" if compiled else "processes",
+        return_as="generator_unordered",
+    )
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[None]:
+    with needs_extra("dask"):
+        from distributed import Client
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, TypeError, ValueError) as error:
+        raise InputError(
+            f"no Dask scheduler answers at {address}; give scheduler= the address that it prints"
+        ) from error
+    with client, joblib.parallel_config(backend="dask", client=client):
+        yield
+
+
+@contextmanager
+def _reporting(total: int) -> Iterator[Callable[[float], None]]:
+    """A bar on a terminal. A log file gets a line now and then, ever more seldom."""
+    with progress("Running trials", total) as advance_bar:
+        start, done, due = time.monotonic(), 0.0, 2.0
+
+        def advance(amount: float) -> None:
+            nonlocal done, due
+            done += amount
+            if done and (elapsed := time.monotonic() - start) > due:
+                due = elapsed + min(elapsed, 60)
+                left = timedelta(seconds=round(elapsed * (total - done) / done))
+                log.info(
+                    "%d%% of the trials are done, with about %s left.", 100 * done / total, left
+                )
+
+        yield advance_bar if sys.stderr and sys.stderr.isatty() else advance

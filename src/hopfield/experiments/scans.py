@@ -1,0 +1,153 @@
+"""The three experiments. They differ in what they scan: the load, the noise or the temperature."""
+
+from typing import Any, TypedDict, Unpack
+
+import numpy as np
+
+from hopfield.core.arrays import FilePath
+from hopfield.core.errors import InputError
+from hopfield.experiments.design import Design, grid_from, source_from
+from hopfield.experiments.models import models_from, scaled_for_temperature
+from hopfield.experiments.results import Experiment
+from hopfield.experiments.runner import run
+
+
+class Options(TypedDict, total=False):
+    """What all the experiments take; `capacity` describes each."""
+
+    memory: Any
+    rule: Any
+    degree: Any
+    update: Any
+    patterns: Any
+    outputs: Any
+    activity: float
+    trials: int
+    probes: int
+    threshold: float
+    max_sweeps: int | None
+    seed: int
+    folder: FilePath | None
+    jobs: int | None
+    scheduler: str | None
+
+
+_DEFAULTS: Options = {
+    "memory": "hopfield",
+    "rule": "hebb",
+    "degree": "exp",
+    "update": None,
+    "patterns": None,
+    "outputs": None,
+    "activity": 0.5,
+    "trials": 20,
+    "probes": 1,
+    "threshold": 0.95,
+    "max_sweeps": None,
+    "seed": 0,
+    "folder": None,
+    "jobs": None,
+    "scheduler": None,
+}
+
+
+def capacity(
+    sizes: Any = None,
+    loads: Any = None,
+    *,
+    counts: Any = None,
+    noise: Any = 0.0,
+    **options: Unpack[Options],
+) -> Experiment:
+    """How many patterns a memory holds: the share retrieved, as the load grows.
+
+    Args:
+        sizes: the number of units, or several; 500 by default.
+        loads, counts: the patterns to store, for each unit or in all. By default the loads run
+            from 0.02 to 0.3, or the counts up to all of your own patterns.
+        noise: the share of each probe's cells to flip.
+        memory: a name such as "dense", a class, or a function from patterns to a memory.
+        rule: a name, an object or a function; "hebb" by default, and None for the memory's own.
+        degree: of a dense memory.
+        update: the dynamics. This and the three above take a list too, or a dict with labels.
+        patterns, outputs: your own, from which each trial picks at random.
+        activity: the share of a random pattern's cells that are on.
+        trials: at each point. Each has fresh patterns in a fresh memory.
+        probes: in each trial, each from another stored pattern.
+        threshold: the final overlap from which a probe counts as retrieved; 1 asks for no error.
+        max_sweeps: bounds each recall.
+        seed: with a trial's own settings, it fixes that trial.
+        folder: keeps the trials as they finish, and then the tables and the figure. The same call
+            goes on where a killed run stopped.
+        jobs: all cores by default. The table is the same for any number.
+        scheduler: the address of a Dask scheduler, to run on its cluster.
+    """
+    usual = 500, np.arange(1, 16) * 0.02
+    return _scan("capacity", (sizes, loads, counts), usual, noise, 0.0, options)
+
+
+def basins(
+    sizes: Any = None,
+    loads: Any = None,
+    *,
+    counts: Any = None,
+    noise: Any = None,
+    **options: Unpack[Options],
+) -> Experiment:
+    """How much damage a memory repairs: the share retrieved, as the noise grows.
+
+    By default there are 400 units at load 0.1, or all of your own patterns, with `noise` from 0
+    to 0.5 and 10 trials of 10 probes. See `capacity` for the options.
+    """
+    noise = np.arange(21) * 0.025 if noise is None else noise
+    options = {"trials": 10, "probes": 10, **options}
+    return _scan("basins", (sizes, loads, counts), (400, 0.1), noise, 0.0, options)
+
+
+def phase_diagram(
+    sizes: Any = None,
+    loads: Any = None,
+    temperatures: Any = None,
+    *,
+    counts: Any = None,
+    noise: float = 0.0,
+    **options: Unpack[Options],
+) -> Experiment:
+    """Where a pattern survives heat: the overlap after `max_sweeps`, by load and temperature.
+
+    By default there are 1,000 units, loads from 0.01 to 0.19 and temperatures from 0 to 1.4, with
+    10 trials of 100 sweeps and a `threshold` of 0.5. Hebb's rule is scaled by 1/N unless it
+    states another scale. See `capacity` for the options.
+    """
+    if np.ndim(noise):
+        raise InputError("a phase diagram takes one level of noise=; run it once for each")
+    temperatures = np.arange(15) * 0.1 if temperatures is None else temperatures
+    options = {"trials": 10, "threshold": 0.5, **options}
+    if options.get("max_sweeps") is None:
+        options["max_sweeps"] = 100
+    usual = 1000, np.arange(1, 20, 2) * 0.01
+    return _scan("phase", (sizes, loads, counts), usual, noise, temperatures, options)
+
+
+def _scan(
+    experiment: str,
+    grid: tuple[Any, Any, Any],
+    usual: tuple[Any, Any],
+    noise: Any,
+    temperatures: Any,
+    options: Options,
+) -> Experiment:
+    if unknown := sorted(options.keys() - _DEFAULTS.keys()):
+        known = ", ".join(["sizes", "loads", "counts", "noise", *_DEFAULTS])
+        raise InputError(f"an experiment has no option {unknown[0]}=; choose from {known}")
+    given: dict[str, Any] = {**_DEFAULTS, **options}
+    models = models_from(*map(given.pop, ("memory", "rule", "degree", "update")))
+    if experiment == "phase":
+        models = list(map(scaled_for_temperature, models))
+    source = source_from(*map(given.pop, ("patterns", "outputs", "activity")))
+    where = list(map(given.pop, ("folder", "jobs", "scheduler")))
+    points = grid_from(source, *grid, *usual)
+    design = Design.checked(
+        experiment, models, source, points, noise=noise, temperatures=temperatures, **given
+    )
+    return run(design, *where)

@@ -1,0 +1,96 @@
+"""Where a trial's patterns come from: drawn at random, or picked from the user's own.
+
+Each source also says what an overlap is. For a state s and its pattern x,
+
+    overlap = 1 - mean((s - x)^2) / (2 variance)
+
+with the variance of a cell over the source's patterns. It is 1 at the pattern and 0, on average, at
+an unrelated one. For unbiased -1/+1 patterns it is the textbook's mean of s x.
+"""
+
+import hashlib
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Floats
+from hopfield.core.coding import Coding, is_binary
+from hopfield.core.errors import InputError
+from hopfield.core.options import finite_numbers
+from hopfield.core.shapes import stack_of_patterns
+from hopfield.experiments.draws import random_factors, seeds_for
+
+
+@dataclass(frozen=True)
+class RandomPatterns:
+    """Independent cells, each on with the probability `activity`."""
+
+    activity: float = 0.5
+
+    @property
+    def variance(self) -> float:
+        return 4 * self.activity * (1 - self.activity)
+
+    def draw(self, seeds: Array, size: int, count: int) -> "OwnPatterns":
+        """The patterns of the one trial in `seeds`."""
+        factors = random_factors(seeds, size, count, self.activity)[0]
+        return OwnPatterns(np.ascontiguousarray(factors[:, :count].T), self.variance)
+
+    def describe(self) -> dict[str, Any]:
+        return {"kind": "random", "activity": self.activity}
+
+
+@dataclass(frozen=True, eq=False)
+class OwnPatterns:
+    """A pattern a row: int8 signs if they are binary, and else floats. Pairs have `outputs` too."""
+
+    rows: Array
+    variance: float
+    outputs: "OwnPatterns | None" = None
+
+    @classmethod
+    def read(cls, patterns: Any, outputs: Any = None, name: str = "patterns") -> Self:
+        """Check the user's patterns."""
+        stack = finite_numbers(name, stack_of_patterns(patterns, name=name))
+        stack = Coding.read(stack, name)[1] if is_binary(stack) else stack.astype(np.float64)
+        rows = stack.reshape(len(stack), -1)
+        paired = None if outputs is None else cls.read(outputs, name="outputs")
+        if paired and len(paired.rows) != len(rows):
+            raise InputError(
+                f"there are {len(rows):,} patterns but {len(paired.rows):,} outputs; "
+                "give one output for each pattern"
+            )
+        binary = rows.dtype == np.int8
+        variances = 1 - rows.mean(axis=0) ** 2 if binary else rows.var(axis=0)
+        return cls(rows, float(variances.mean()) or 1.0, paired)
+
+    @property
+    def binary(self) -> bool:
+        return bool(self.rows.dtype == np.int8)
+
+    def draw(self, seeds: Array, size: int, count: int) -> "OwnPatterns":
+        """The patterns of the one trial in `seeds`: `count` different rows, in a random order."""
+        keys = seeds_for((int(seeds[0]),), np.arange(len(self.rows)))
+        return self._subset(np.argsort(keys, kind="stable")[:count])
+
+    def describe(self) -> dict[str, Any]:
+        digest = hashlib.sha256(np.ascontiguousarray(self.rows).data).hexdigest()
+        described = {"kind": "own", "shape": list(self.rows.shape), "sha256": digest}
+        return described | ({"outputs": self.outputs.describe()} if self.outputs else {})
+
+    def _subset(self, picked: Array) -> Self:
+        outputs = self.outputs and self.outputs._subset(picked)
+        return replace(self, rows=self.rows[picked], outputs=outputs)
+
+
+Source: TypeAlias = RandomPatterns | OwnPatterns
+
+
+def overlaps(states: Array, patterns: Array, variance: float) -> Floats:
+    """Each state's overlap with its own pattern. For binary patterns only its signs count."""
+    if patterns.dtype == np.int8:
+        squares = 4 * np.count_nonzero((states > 0) != (patterns > 0), axis=1)
+    else:
+        squares = np.square(states - patterns).sum(axis=1)
+    return np.asarray(1 - squares / (2 * variance * patterns.shape[1]))

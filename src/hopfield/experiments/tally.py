@@ -1,0 +1,82 @@
+"""Sums over the finished trials of one point, and the 95% confidence intervals that they give."""
+
+import math
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from hopfield.core.arrays import Array
+from hopfield.experiments.trials import MEASURES, UNIT
+
+STATISTICS = (
+    *("trials", "probes"),
+    *("retrieved", "retrieved_low", "retrieved_high"),
+    *("overlap", "overlap_low", "overlap_high"),
+    "sweeps",
+)
+
+_UPPER = 0.975
+_NORMAL = float(ndtri(_UPPER))
+
+
+class Tally:
+    """The sums are whole numbers, so the order of the trials cannot change them.
+
+    Trials finish almost in order, so it remembers just the first gap and the few beyond it.
+    """
+
+    def __init__(self) -> None:
+        self.trials = 0
+        self._sums = [0] * len(MEASURES)
+        self._squares = [0] * len(MEASURES)
+        self._gap = 0
+        self._beyond: set[int] = set()
+
+    def lacks(self, trial: int) -> bool:
+        """Whether this trial is still to be run."""
+        return trial >= self._gap and trial not in self._beyond
+
+    def add(self, trials: Array, outcomes: Array) -> list[bool]:
+        """Count the trials that are new, and return which those were."""
+        new = []
+        for trial in trials.tolist():
+            new.append(self.lacks(trial))
+            if new[-1]:
+                self._beyond.add(trial)
+            while self._gap in self._beyond:
+                self._gap += 1
+                self._beyond.remove(self._gap - 1)
+        self.trials += sum(new)
+        for measure, values in enumerate(outcomes[np.array(new)].T.tolist()):
+            self._sums[measure] += sum(values)
+            self._squares[measure] += sum(value * value for value in values)
+        return new
+
+    def statistics(self, probes: int) -> tuple[float, ...]:
+        """The values of `STATISTICS`."""
+        retrieved, overlap, sweeps = (total / (self.trials * UNIT) for total in self._sums)
+        reach = self._reach(MEASURES.index("overlap"))
+        found = (
+            *(retrieved, *self._wilson(retrieved, probes)),
+            *(overlap, overlap - reach, min(overlap + reach, 1.0)),
+            sweeps,
+        )
+        return self.trials, self.trials * probes, *(round(value, 6) + 0.0 for value in found)
+
+    def _reach(self, measure: int) -> float:
+        """Half of Student's interval for the mean over the trials; NaN for a single trial."""
+        if (trials := self.trials) < 2:
+            return math.nan
+        spread = trials * self._squares[measure] - self._sums[measure] ** 2
+        return float(stdtrit(trials - 1, _UPPER)) * math.sqrt(spread / (trials - 1)) / trials / UNIT
+
+    def _wilson(self, share: float, probes: int) -> tuple[float, float]:
+        """Wilson's interval. Probes of one memory tend to fail together, so they count for as many
+        independent ones as the spread between the trials shows (after Korn and Graubard 1998).
+        """
+        worth, reach = float(self.trials), self._reach(MEASURES.index("retrieved"))
+        if reach > 0:
+            worth = min(max(share * (1 - share) * (_NORMAL / reach) ** 2, worth), worth * probes)
+        pull = _NORMAL**2 / worth
+        centre, half = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+        return (centre - half) / (1 + pull), (centre + half) / (1 + pull)

@@ -1,0 +1,177 @@
+"""The work that is sent to a core or a cluster.
+
+A *trial* stores fresh patterns in a fresh memory, and recalls some of them under each *condition*:
+a level of noise, and a temperature. It yields the share retrieved, the mean overlap and the mean
+number of sweeps, in millionths, so that sums over trials are exact in any order.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Floats
+from hopfield.core.corrupt import corrupt
+from hopfield.core.errors import CapacityError
+from hopfield.core.threads import single_threaded_blas
+from hopfield.dynamics.descent import Descent
+from hopfield.dynamics.ensemble import ensemble_landscape
+from hopfield.dynamics.plan import Plan
+from hopfield.experiments.draws import flipped, padded, random_factors, seeds_for
+from hopfield.experiments.models import Model, require_options
+from hopfield.experiments.sources import OwnPatterns, RandomPatterns, Source, overlaps
+from hopfield.memories.pairs import PairResult
+
+MEASURES = ("retrieved", "overlap", "sweeps")
+UNIT = 10**6
+
+_BLOCK_BYTES = 2**21
+
+
+class Condition(NamedTuple):
+    """How the probes are damaged and run. The noise is a whole number of cells."""
+
+    flips: int
+    temperature: float
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """All that the trials of one model at one size and count have in common."""
+
+    model: Model
+    size: int
+    count: int
+    conditions: tuple[Condition, ...]
+    probes: int
+    threshold: float
+    max_sweeps: int | None
+    seed: int
+
+    def runs_at_once(self, source: Source) -> bool:
+        """Whether its trials run in blocks, as an `Ensemble`."""
+        return self.model.is_textbook and isinstance(source, RandomPatterns)
+
+    def block_size(self, source: Source) -> int:
+        """Trials a task: enough to hide the cost of a call, and little to lose in a kill."""
+        work = self.size * padded(self.count) * self.probes * len(self.conditions)
+        return max(1, _BLOCK_BYTES // work) if self.runs_at_once(source) else 1
+
+    def seeds(self, trials: Array, *purpose: object, each: int = 1) -> Array:
+        """The model is left out, so that all models meet the same patterns and probes."""
+        return seeds_for((self.seed, self.size, self.count, *purpose), trials, each)
+
+    def memory(self, drawn: OwnPatterns, trials: Array) -> tuple[Any, OwnPatterns]:
+        """One trial's memory, or None if it refuses the patterns, and what it should recall."""
+        sides = [drawn]
+        if self.model.takes_pairs:
+            seeds = self.seeds(trials, "outputs")
+            sides.append(drawn.outputs or RandomPatterns().draw(seeds, self.size, self.count))
+        try:
+            return self.model.build(*(side.rows.copy() for side in sides)), sides[-1]
+        except CapacityError:
+            return None, sides[-1]
+
+
+class Task:
+    """Some trials of one setup.
+
+    It travels as the function to call. Dask would scatter a large argument to one worker, and lose
+    it if that worker died.
+    """
+
+    def __init__(self, index: int, setup: Setup, source: Source, trials: Array) -> None:
+        self.index, self.setup, self.trials = index, setup, trials
+        # Only the patterns that this trial needs travel with it.
+        own = isinstance(source, OwnPatterns)
+        self.source = source.draw(setup.seeds(trials), setup.size, setup.count) if own else source
+
+    def __call__(self) -> tuple[int, Array, Array]:
+        """The setup's index, the trials, and the outcomes as [condition, trial, measure]."""
+        setup, source = self.setup, self.source
+        with single_threaded_blas:
+            if setup.model.is_textbook and isinstance(source, RandomPatterns):
+                probes = _in_an_ensemble(setup, source, self.trials)
+            else:
+                probes = _in_a_memory(setup, source, self.trials)
+        means = probes.reshape(*probes.shape[:2], len(self.trials), setup.probes).mean(axis=3)
+        return self.index, self.trials, np.rint(means * UNIT).astype(np.int64).swapaxes(1, 2)
+
+
+def _in_a_memory(setup: Setup, source: Source, trial: Array) -> Floats:
+    """[condition, measure, probe], through the memory's public calls."""
+    own = isinstance(source, OwnPatterns)
+    drawn = source if isinstance(source, OwnPatterns) else None
+    drawn = drawn or source.draw(setup.seeds(trial), setup.size, setup.count)
+    memory, answers = setup.memory(drawn, trial)
+    outcomes = np.zeros((len(setup.conditions), len(MEASURES), setup.probes))
+    if memory is None:
+        return outcomes
+    picked = np.arange(setup.probes) % setup.count
+    targets = answers.rows[picked]
+    for condition, outcome in zip(setup.conditions, outcomes, strict=True):
+        probes = _probes(setup, drawn, picked, condition, trial)
+        out = _recall(setup, memory, probes, condition, trial)
+        ends = out.outputs if isinstance(out, PairResult) else out.states
+        overlap = overlaps(ends.reshape(targets.shape), targets, answers.variance)
+        retrieved = _reaches(overlap, setup.threshold)
+        if own and out.nearest is not None:
+            # Real patterns can be so alike that the wrong one passes the threshold.
+            retrieved &= (answers.rows[out.nearest] == targets).all(axis=1)
+        outcome[:] = retrieved, overlap, out.sweeps
+    return outcomes
+
+
+def _in_an_ensemble(setup: Setup, source: RandomPatterns, trials: Array) -> Floats:
+    """The same for Hebb's rule, with the probes of many trials side by side."""
+    size, count = setup.size, setup.count
+    factors = random_factors(setup.seeds(trials), size, count, source.activity)
+    networks, turns = np.divmod(np.arange(len(trials) * setup.probes), setup.probes)
+    targets = factors[networks, :, turns % count]
+    landscape = ensemble_landscape(factors, count, networks, setup.model.rule.divisor(count, size))
+    outcomes = np.empty((len(setup.conditions), len(MEASURES), len(targets)))
+    for condition, outcome in zip(setup.conditions, outcomes, strict=True):
+        probes = _flipped(setup, targets, condition, trials)
+        plan = Plan.checked(size, **_options(setup, condition))
+        seeds = setup.seeds(trials, "recall", *condition, each=setup.probes)
+        descent = Descent(landscape, plan, probes, seeds)
+        descent.run()
+        overlap = overlaps(descent.batch.states, targets, source.variance)
+        outcome[:] = _reaches(overlap, setup.threshold), overlap, descent.batch.sweeps
+    return outcomes
+
+
+def _probes(
+    setup: Setup, drawn: OwnPatterns, picked: Array, condition: Condition, trial: Array
+) -> Array:
+    if drawn.binary:
+        return _flipped(setup, drawn.rows[picked], condition, trial)
+    # The two extra rows carry the whole data's range, over which cells are redrawn.
+    bounds = np.repeat([[drawn.rows.min()], [drawn.rows.max()]], setup.size, axis=1)
+    seed = int(setup.seeds(trial, "noise", condition.flips)[0])
+    return corrupt([*drawn.rows[picked], *bounds], condition.flips / setup.size, rng=seed)[:-2]
+
+
+def _flipped(setup: Setup, patterns: Array, condition: Condition, trials: Array) -> Array:
+    seeds = setup.seeds(trials, "noise", condition.flips, each=setup.probes)
+    return flipped(patterns, condition.flips, seeds)
+
+
+def _recall(setup: Setup, memory: Any, probes: Array, condition: Condition, trial: Array) -> Any:
+    options = _options(setup, condition)
+    require_options(memory, options)
+    seed = int(setup.seeds(trial, "recall", *condition)[0])
+    return memory.recall(probes, **options, rng=seed, threads=1)
+
+
+def _options(setup: Setup, condition: Condition) -> dict[str, Any]:
+    options = {
+        "update": setup.model.update,
+        "temperature": condition.temperature or None,
+        "max_sweeps": setup.max_sweeps,
+    }
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _reaches(overlap: Floats, threshold: float) -> Array:
+    return overlap >= threshold - 1e-12
