@@ -9,7 +9,7 @@ from scipy import optimize
 
 import hopfield as hf
 from benchmarks.harness import best_time, duration, random_patterns, ratio, table
-from hopfield.core.alphabet import alphabet
+from hopfield.core.alphabet import letters
 
 SIZES = [(40, 400), (120, 400), (240, 400), (100, 1024), (300, 1024)]
 
@@ -98,22 +98,22 @@ def row(rule, patterns, baseline, target, name=None, with_matrix=False):
 def report():
     random = [random_patterns(*sizes) for sizes in SIZES]
     sparse = [sparse_patterns(*sizes) for sizes in ((160, 400), (400, 1024))]
-    letters = np.where(alphabet(32)[0].reshape(26, -1) > 0, 1, -1)
+    alphabet = np.where(letters(32)[0].reshape(26, -1), 1, -1)
     rows = [
         *(row("storkey", patterns, numpy_storkey, 2) for patterns in random),
         *(row("covariance", patterns, numpy_covariance, 2) for patterns in sparse),
         *(row("covariance", x, numpy_covariance, None, "and `.weights`", True) for x in sparse),
         *(row("mpf", patterns, numpy_mpf, 2) for patterns in [*random, random_patterns(400, 400)]),
-        row("mpf", letters, numpy_mpf, 2, "letters"),
+        row("mpf", alphabet, numpy_mpf, 2, "letters"),
         *(row("margin", x, perceptron, 10) for x in [*random, random_patterns(240, 200)]),
-        row("margin", letters, perceptron, 10, "letters"),
+        row("margin", alphabet, perceptron, 10, "letters"),
     ]
     header = ["Rule", "N", "P", "hopfield", "Baseline", "Faster by", "Peak memory"]
     return f"""{table([*header, "Least stability: hopfield, baseline"], rows)}
 
 The time is that of `hf.Hopfield(patterns, rule=...)` on one thread, with random patterns unless
 the row names others, and memory is in N x N float64 matrices. The baseline for `margin` is
-hopfieldkit's perceptron, which stops as soon as every pattern is stable (target 10x); for the others
+hopfieldkit's perceptron, which stops as soon as every pattern is stable (target 10x). For the rest
 it is the formula in vectorised NumPy, with SciPy's L-BFGS for `mpf` (target 2x). `covariance` keeps
 factors and builds no matrix until one is needed, so it is timed with its matrix too.
 """
