@@ -75,7 +75,7 @@ def refuse_rule_as_labels(labels: Any) -> None:
 
 def rule_settings(rule: Rule | None) -> dict[str, Any]:
     """A rule's name and settings, as plain values."""
-    own: dict[str, Any] = asdict(rule) if is_dataclass(rule) else {}
+    own: dict[str, Any] = vars(rule) if is_dataclass(rule) else {}
     plain = {name: value for name, value in own.items() if isinstance(value, str | int | float)}
     return {"rule": getattr(rule, "name", "default")} | plain
 

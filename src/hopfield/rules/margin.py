@@ -22,7 +22,7 @@ from hopfield.rules.products import symmetric_product
 # A bound gives way by this times N a, so that patterns which cannot all be held have an answer too.
 _SOFTNESS = 1e-4
 # A pattern's N strengths move at once, which along one direction doubles their effect.
-_RATE = 2 / 3
+_RATE = 0.55
 _LARGEST_BLOCK = 512
 
 
