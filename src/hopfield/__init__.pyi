@@ -5,6 +5,8 @@ from .analysis import theory as theory
 from .analysis.attractors import Attractor as Attractor
 from .analysis.attractors import attractors as attractors
 from .analysis.attractors import state_graph as state_graph
+from .analysis.check import Report as Report
+from .analysis.check import check as check
 from .analysis.stability import Stability as Stability
 from .analysis.stability import stability as stability
 from .core.corrupt import corrupt as corrupt

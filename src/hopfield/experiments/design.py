@@ -71,7 +71,7 @@ class Design:
                 Plan.checked(1, update=model.update, temperature=max(heats) or None, max_sweeps=1)
         paired = isinstance(source, OwnPatterns) and source.outputs
         if paired and not all(model.takes_pairs for model in models):
-            raise InputError('outputs= needs a memory of pairs, such as memory="hetero"')
+            raise InputError('outputs= needs a memory of pairs, such as model="hetero"')
         return cls(experiment, source, setups, whole_number("trials", trials))
 
     @property

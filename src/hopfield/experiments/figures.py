@@ -113,8 +113,10 @@ def _predictions(model: Model, curve: "Table", along: str) -> dict[str, float]:
     """Where theory says that this curve falls."""
     size, load, degree = int(curve["size"][0]), curve["load"][0], model.options.get("degree")
     if along == "noise":
-        edge = (1 - theory.basin_edge(load)) / 2 if _is_hebbian(model) else math.nan
-        return {f"Amari and Maginu, load {load:.3g}": edge}
+        edge = (1 - theory.basin_edge(load)) / 2
+        return (
+            {f"Hebb, after Amari and Maginu, load {load:.3g}": edge} if _is_hebbian(model) else {}
+        )
     if _is_hebbian(model):
         return {f"Hebb's capacity, {theory.capacity():.3f}": theory.capacity()}
     if model.kind == "bam" and isinstance(model.rule, Hebb):

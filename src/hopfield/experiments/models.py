@@ -57,7 +57,7 @@ class Model:
         memory = self.maker(*sides, **self.options, **shape)
         if not isinstance(memory, Memory):
             raise InputError(
-                f"memory= must return a memory such as hf.Hopfield, not {type(memory).__name__}; "
+                f"model= must return a memory such as hf.Hopfield, not {type(memory).__name__}; "
                 "a function that returns weights goes in rule="
             )
         return memory
@@ -69,9 +69,9 @@ class Model:
         return described
 
 
-def models_from(memory: Any, rule: Any, degree: Any, update: Any) -> list[Model]:
+def models_from(model: Any, rule: Any, degree: Any, update: Any) -> list[Model]:
     """Every combination of the user's choices. A label names what varies among them."""
-    memories, updates = _named("memory", memory), _named("update", update)
+    memories, updates = _named("model", model), _named("update", update)
     choices = {"rule": _named("rule", rule), "degree": _named("degree", degree)}
     models = []
     for name, maker in ((name, _as_maker(given)) for name, given in memories):
@@ -83,9 +83,10 @@ def models_from(memory: Any, rule: Any, degree: Any, update: Any) -> list[Model]
             words = [name * shown, setting, dynamics * (chosen is not None)]
             options = {option: _checked(option, value)} if option else {}
             models.append(Model(" ".join(filter(None, words)), maker, options, chosen))
-    for option, changed in (("rule", rule != "hebb"), ("degree", degree != "exp")):
-        if changed and not any(option in model.options for model in models):
-            raise InputError(f"{option}= does not apply to this memory=; leave one out")
+    for option, usual in (("rule", "hebb"), ("degree", "exp")):
+        changed = [name for name, _ in choices[option]] != [_name_of(option, usual)]
+        if changed and not any(option in each.options for each in models):
+            raise InputError(f"{option}= does not apply to this model=; leave one out")
     return _with_distinct_labels(models)
 
 
@@ -101,7 +102,7 @@ def require_options(memory: Memory, options: Mapping[str, Any]) -> None:
     for name in options:
         if not _takes(type(memory).recall, name):  # type: ignore[attr-defined]
             raise InputError(
-                f"{type(memory).__name__} has no {name}; choose another memory= for this experiment"
+                f"{type(memory).__name__} has no {name}; choose another model= for this experiment"
             )
 
 
@@ -135,12 +136,12 @@ def _checked(option: str, value: Any) -> Any:
 def _as_maker(memory: Any) -> Any:
     if isinstance(memory, Memory):
         raise InputError(
-            "an experiment builds a new memory for each trial, so memory= takes a name, a class or "
+            "an experiment builds a new memory for each trial, so model= takes a name, a class or "
             "a function; hf.check tests a memory that you have built"
         )
     if callable(memory):
         return memory
-    return getattr(hopfield, MODELS[one_of("memory", memory, MODELS)])
+    return getattr(hopfield, MODELS[one_of("model", memory, MODELS)])
 
 
 def _kind_of(maker: Any) -> str | None:

@@ -15,7 +15,7 @@ from hopfield.experiments.runner import run
 class Options(TypedDict, total=False):
     """What all the experiments take; `capacity` describes each."""
 
-    memory: Any
+    model: Any
     rule: Any
     degree: Any
     update: Any
@@ -33,7 +33,7 @@ class Options(TypedDict, total=False):
 
 
 _DEFAULTS: Options = {
-    "memory": "hopfield",
+    "model": "hopfield",
     "rule": "hebb",
     "degree": "exp",
     "update": None,
@@ -66,7 +66,7 @@ def capacity(
         loads, counts: the patterns to store, for each unit or in all. By default the loads run
             from 0.02 to 0.3, or the counts up to all of your own patterns.
         noise: the share of each probe's cells to flip.
-        memory: a name such as "dense", a class, or a function from patterns to a memory.
+        model: a name such as "dense", a class, or a function from patterns to a memory.
         rule: a name, an object or a function; "hebb" by default, and None for the memory's own.
         degree: of a dense memory.
         update: the dynamics. This and the three above take a list too, or a dict with labels.
@@ -97,10 +97,10 @@ def basins(
     """How much damage a memory repairs: the share retrieved, as the noise grows.
 
     By default there are 400 units at load 0.1, or all of your own patterns, with `noise` from 0
-    to 0.5 and 10 trials of 10 probes. See `capacity` for the options.
+    to 0.5 and 10 probes a trial. See `capacity` for the options.
     """
     noise = np.arange(21) * 0.025 if noise is None else noise
-    options = {"trials": 10, "probes": 10, **options}
+    options = {"probes": 10, **options}
     return _scan("basins", (sizes, loads, counts), (400, 0.1), noise, 0.0, options)
 
 
@@ -119,7 +119,7 @@ def phase_diagram(
     10 trials of 100 sweeps and a `threshold` of 0.5. Hebb's rule is scaled by 1/N unless it
     states another scale. See `capacity` for the options.
     """
-    if np.ndim(noise):
+    if np.size(noise) != 1:
         raise InputError("a phase diagram takes one level of noise=; run it once for each")
     temperatures = np.arange(15) * 0.1 if temperatures is None else temperatures
     options = {"trials": 10, "threshold": 0.5, **options}
@@ -141,7 +141,7 @@ def _scan(
         known = ", ".join(["sizes", "loads", "counts", "noise", *_DEFAULTS])
         raise InputError(f"an experiment has no option {unknown[0]}=; choose from {known}")
     given: dict[str, Any] = {**_DEFAULTS, **options}
-    models = models_from(*map(given.pop, ("memory", "rule", "degree", "update")))
+    models = models_from(*map(given.pop, ("model", "rule", "degree", "update")))
     if experiment == "phase":
         models = list(map(scaled_for_temperature, models))
     source = source_from(*map(given.pop, ("patterns", "outputs", "activity")))

@@ -1,0 +1,71 @@
+"""Why a memory holds its patterns badly, and which other memories are worth a try."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import hopfield
+from hopfield.analysis import theory
+from hopfield.core.arrays import Array
+from hopfield.core.coding import is_binary
+from hopfield.memories.pairs import PairMemory
+from hopfield.rules import Hebb
+
+_PAIRS_LOOKED_AT = 200
+_CORRELATED = 2.0
+"""Times the overlap that independent patterns have by chance."""
+
+
+class Alternative(NamedTuple):
+    """Another memory for the same patterns, as users would ask for it."""
+
+    call: str
+    flags: str
+    build: Callable[[], Any]
+
+
+def causes(memory: Any, rng: np.random.Generator) -> list[str]:
+    """What theory has to say against this memory's load or patterns."""
+    if not isinstance(getattr(memory, "rule", None), Hebb):
+        return []
+    patterns, found = memory.patterns.reshape(memory.count, -1), []
+    size = patterns.shape[1]
+    if not isinstance(memory, PairMemory) and memory.count > theory.capacity() * size:
+        found.append(
+            f"The load is {memory.count / size:.3g} patterns a unit, past Hebb's capacity of "
+            f"{theory.capacity():.3f}: {size:,} units hold at most about "
+            f"{int(theory.capacity() * size):,} random patterns."
+        )
+    sample = patterns[rng.permutation(memory.count)[:_PAIRS_LOOKED_AT]]
+    if memory.count > 1 and (typical := _typical_overlap(sample)) > _CORRELATED * size**-0.5:
+        found.append(
+            f"The patterns are correlated, which Hebb's rule cannot hold: two of them typically "
+            f"overlap by {typical:.2f}, against {size**-0.5:.2f} for random ones."
+        )
+    return found
+
+
+def alternatives(memory: Any) -> list[Alternative]:
+    """The library's defaults for this kind of data, the most alike first."""
+    patterns, options = memory.patterns, {"shape": memory.shape}
+    if isinstance(memory, PairMemory):
+        sides, arguments = (patterns, memory.outputs), "inputs, outputs"
+        kinds = [type(memory), hopfield.HeteroMemory]
+    else:
+        sides, arguments = (patterns,), "patterns"  # type: ignore[assignment]
+        binary = is_binary(patterns)
+        kinds = [hopfield.Hopfield, hopfield.DenseMemory] if binary else [hopfield.ModernHopfield]
+
+    def alternative(kind: Any) -> Alternative:
+        call = f"hf.{kind.__name__}({arguments})"
+        return Alternative(call, f"--model {kind.model}", lambda: kind(*sides, **options))
+
+    return list(map(alternative, dict.fromkeys(kinds)))
+
+
+def _typical_overlap(patterns: Array) -> float:
+    """The root mean square over the pairs."""
+    signs = np.where(patterns > 0, np.float32(1), np.float32(-1))
+    overlaps = (signs @ signs.T)[np.triu_indices(len(signs), 1)] / signs.shape[1]
+    return float(np.sqrt(np.mean(overlaps**2)))

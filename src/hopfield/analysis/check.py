@@ -1,0 +1,172 @@
+"""`hf.check`: how well a memory holds its own patterns, measured with its own default recall."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hopfield.analysis.advice import alternatives, causes
+from hopfield.analysis.survival import NOISE_LEVELS, RELIABLE, Confusion, survival
+from hopfield.core.arrays import Array, Floats, Label, Mask, Seed
+from hopfield.core.errors import CapacityError, InputError, LimitError
+from hopfield.core.limits import require_room
+from hopfield.core.options import generator, whole_number
+from hopfield.core.text import counted, printable
+from hopfield.memories.base import Memory
+
+ROBUST_NOISE = 0.1
+"""A memory is overloaded if its median pattern survives less, or if any is unstable."""
+
+_SAMPLE_FOR_ADVICE = 30
+_NAMES_A_LINE = 12
+_CONFUSIONS_SHOWN = 8
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """What `hf.check` found. `print` it for a summary.
+
+    Attributes:
+        memory: what was checked, in words.
+        labels: the patterns' own, or None.
+        stable: whether each pattern is a fixed point.
+        survives: for each pattern, the largest share of changed cells from which 9 probes in 10
+            come back exactly; 0 if it repairs nothing, and NaN if it was outside the sample.
+        confusions: which pattern is taken for which, those at the least noise first.
+        overloaded: whether a pattern is unstable, or the median one survives less than 10%.
+        advice: why, and what to change; empty if nothing needs changing.
+    """
+
+    memory: str
+    labels: list[Label] | None
+    stable: Mask
+    survives: Floats
+    confusions: list[Confusion]
+    overloaded: bool
+    advice: list[str]
+
+    def __str__(self) -> str:
+        lines = [self.memory, f"Stable: {self.stable.sum():,} of {len(self.stable):,}"]
+        if not self.stable.all():
+            lines.append(f"  not stable: {self._names(~self.stable)}")
+        lines += self._survival_lines() + self._confusion_lines()
+        verdict = "Overloaded." if self.overloaded else "Not overloaded."
+        return "\n".join([*lines, verdict, *(f"  {line}" for line in self.advice)])
+
+    def __repr__(self) -> str:
+        return (
+            f"<Report: {self.stable.sum():,} of {len(self.stable):,} stable, the median survives "
+            f"{_median(self.survives):.0%} noise, {counted(len(self.confusions), 'confusion')}>"
+        )
+
+    def _survival_lines(self) -> list[str]:
+        tried = ~np.isnan(self.survives)
+        scope = "" if tried.all() else f", in a sample of {tried.sum():,}"
+        return [f"Noise from which {RELIABLE:.0%} of the probes come back{scope}:"] + [
+            f"  {level:>4.0%}  {self._names(self.survives == level)}"
+            for level in np.unique(self.survives[tried])
+        ]
+
+    def _confusion_lines(self) -> list[str]:
+        lines = [
+            f"  {self._name(pattern)} is taken for {self._name(other)} by {share:.0%} of its "
+            f"probes at {noise:.0%} noise"
+            for pattern, other, noise, share in self.confusions[:_CONFUSIONS_SHOWN]
+        ]
+        more = len(self.confusions) - len(lines)
+        return ["Confused:" if lines else "Confused: none", *lines] + [f"  and {more:,} more"] * (
+            more > 0
+        )
+
+    def _names(self, chosen: Mask) -> str:
+        rows = np.flatnonzero(chosen)
+        more = f" and {len(rows) - _NAMES_A_LINE:,} more" if len(rows) > _NAMES_A_LINE else ""
+        return ", ".join(map(self._name, rows[:_NAMES_A_LINE])) + more
+
+    def _name(self, row: int) -> str:
+        """The label, with the index if that alone is not enough."""
+        if not self.labels or (label := self.labels[row]) is None:
+            return f"#{row}"
+        return printable(label) + (f" #{row}" if self.labels.count(label) > 1 else "")
+
+
+def check(
+    memory: Memory,
+    *,
+    probes: int = 20,
+    sample: int | None = 200,
+    rng: Seed = 0,
+    threads: int | None = None,
+) -> Report:
+    """Which patterns are stable, how much noise each survives, and which get confused.
+
+    Args:
+        probes: for each pattern at each level of noise.
+        sample: the most patterns to try with noise, drawn at random; None tries all.
+        rng: a seed or a Generator. By default the same memory gets the same report.
+        threads: all cores by default. The report is the same for any number.
+    """
+    if not isinstance(memory, Memory):
+        raise InputError(
+            f"check takes a memory, not {type(memory).__name__}; build one with hf.store or hf.load"
+        )
+    if not memory.count:
+        raise InputError(
+            "a network from weights has no patterns to check; hf.stability and hf.attractors "
+            "describe it"
+        )
+    probes, random = whole_number("probes", probes), generator(rng)
+    sample = memory.count if sample is None else whole_number("sample", sample)
+    require_room(8 * probes * (sample + int(np.prod(memory.shape))), "the probes", "lower probes=")
+    rows = random.permutation(memory.count)[:sample]
+    stable, survives = np.array(memory.stable), np.full(memory.count, np.nan)  # type: ignore[attr-defined]
+    levels, confusions = survival(memory, np.sort(rows), probes, random, threads)
+    survives[np.sort(rows)] = levels.clip(0)
+    overloaded = not stable.all() or _median(survives) < ROBUST_NOISE
+    advice = []
+    if overloaded:
+        few = rows[:_SAMPLE_FOR_ADVICE]
+        advice = causes(memory, random)
+        advice.append(_remedy(memory, few, _score(stable, survives[few]), probes, random, threads))
+    name = printable(repr(memory)[1:-1])
+    return Report(name, memory.labels, stable, survives, confusions, overloaded, advice)
+
+
+def _remedy(
+    memory: Memory,
+    rows: Array,
+    present: tuple[float, float],
+    probes: int,
+    rng: np.random.Generator,
+    threads: int | None,
+) -> str:
+    """Other memories are built and tried on the same patterns, so the advice is measured."""
+    best, remedy = (
+        (present[0], present[1] + NOISE_LEVELS[1]),
+        ("No other memory does better: use fewer patterns, more cells, or patterns less alike."),
+    )
+    for call, flags, build in alternatives(memory):
+        try:
+            other = build()
+        except (CapacityError, LimitError):
+            continue
+        if (type(other), other.settings) == (type(memory), memory.settings):
+            continue
+        levels = survival(other, rows, probes, rng, threads)[0]
+        if (score := _score(stable := other.stable, levels.clip(0))) > best:
+            best = score
+            remedy = (
+                f"Use {call}, or `hopfield store {flags}`: {stable.sum():,} of {len(stable):,} are "
+                f"then stable, and the median survives {score[1]:.0%} noise."
+            )
+            if score[0] == 1 and score[1] >= ROBUST_NOISE:
+                break
+    return remedy
+
+
+def _score(stable: Any, survives: Floats) -> tuple[float, float]:
+    return float(stable.mean()), _median(survives)
+
+
+def _median(survives: Floats) -> float:
+    return float(np.nanquantile(survives, 0.5, method="lower"))
