@@ -9,6 +9,8 @@ import sys
 
 import typer
 
+from hopfield.cli.check import check
+from hopfield.cli.experiment import experiment
 from hopfield.core.errors import HopfieldError
 from hopfield.core.progress import log
 from hopfield.core.text import printable
@@ -19,6 +21,10 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_
 @app.callback()
 def hopfield() -> None:
     """Store patterns in a Hopfield network, and restore them from noisy or partial cues."""
+
+
+app.command()(check)
+app.command()(experiment)
 
 
 def main() -> None:
