@@ -16,10 +16,11 @@ from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
 from .core.results import Result as Result
 from .core.version import __version__ as __version__
-from .memories.bam import BAM as BAM
 from .files.reading import read_patterns as read_patterns
 from .files.writing import write_patterns as write_patterns
+from .memories.bam import BAM as BAM
 from .memories.base import Memory as Memory
+from .memories.continuous import ContinuousHopfield as ContinuousHopfield
 from .memories.hetero import HeteroMemory as HeteroMemory
 from .memories.hopfield import Hopfield as Hopfield
 from .memories.loading import load as load

@@ -81,7 +81,7 @@ class Result(ShownAsPicture):
 
     def scalars(self) -> dict[str, Any]:
         """One probe's scalar fields, by name."""
-        records = ("trajectory", "output_trajectory", "energies", "updates")
+        records = ("trajectory", "output_trajectory", "energies", "times", "updates")
         return {
             name: value
             for name, value in vars(self).items()

@@ -11,6 +11,7 @@ MODELS = {
     "hopfield": "Hopfield",
     "bam": "BAM",
     "hetero": "HeteroMemory",
+    "continuous": "ContinuousHopfield",
 }
 
 

@@ -8,3 +8,4 @@ from hopfield.plot.networks import weights as weights
 from hopfield.plot.recalls import energies as energies
 from hopfield.plot.recalls import recall as recall
 from hopfield.plot.sheets import patterns as patterns
+from hopfield.plot.surface import energy_surface as energy_surface
