@@ -31,3 +31,4 @@ from .optimize.quadratic import solve_maxcut as solve_maxcut
 from .optimize.quadratic import solve_qubo as solve_qubo
 from .optimize.results import Interrupted as Interrupted
 from .optimize.results import Solution as Solution
+from .core.alphabet import letters as letters

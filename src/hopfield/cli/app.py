@@ -3,47 +3,64 @@
 A subcommand's module imports the library inside its function, so that `--help` stays instant.
 """
 
+import inspect
+import io
 import logging
-import re
 import sys
+from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
+from hopfield.cli.changing import add, forget
 from hopfield.cli.check import check
+from hopfield.cli.console import say
+from hopfield.cli.demo import demo
 from hopfield.cli.experiment import experiment
+from hopfield.cli.info import info
+from hopfield.cli.notices import Respelling
+from hopfield.cli.recall import recall
+from hopfield.cli.store import store
 from hopfield.core.errors import HopfieldError
 from hopfield.core.progress import log
-from hopfield.core.text import printable
+from hopfield.core.version import __version__
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
+COMMANDS: list[Callable[..., None]] = [demo, store, recall, info, add, forget, check, experiment]
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in COMMANDS:
+    app.command()(command)
 
 
-@app.callback()
-def hopfield() -> None:
+@app.callback(invoke_without_command=True)
+def hopfield(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
     """Store patterns in a Hopfield network, and restore them from noisy or partial cues."""
-
-
-app.command()(check)
-app.command()(experiment)
+    if version:
+        say(f"hopfield {__version__}")
 
 
 def main() -> None:
     """Run the command line, and turn any expected failure into one line."""
+    options = {name for command in COMMANDS for name in inspect.signature(command).parameters}
     notices = logging.StreamHandler()
-    notices.setFormatter(_Notice())
+    notices.setFormatter(Respelling(options))
     log.addHandler(notices)
     log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
-        app()
-    except HopfieldError as error:
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="hopfield", standalone_mode=False))
+    except typer.TyperException as error:
+        log.error("error: %s See --help.", " ".join(error.format_message().split()))
+        sys.exit(2)
+    except (HopfieldError, OSError) as error:
         log.error("error: %s", error)
-        sys.exit(1)
-
-
-class _Notice(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return printable(re.sub(r'\b([a-z_]+)=(?:"(\w+)")?', _as_flag, record.getMessage()))
-
-
-def _as_flag(option: re.Match[str]) -> str:
-    return f"--{option[1].replace('_', '-')} {option[2] or ''}".strip()
+    except MemoryError:
+        log.error("error: this machine ran out of memory; use fewer or smaller patterns")
+    sys.exit(1)

@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,7 +41,12 @@ class _Output(NamedTuple):
 
 
 def write_patterns(
-    path: FilePath, values: Any, labels: Any = None, *, like: PatternFiles | None = None
+    path: FilePath,
+    values: Any,
+    labels: Any = None,
+    *,
+    like: PatternFiles | None = None,
+    spare: Iterable[Path] = (),
 ) -> list[Path]:
     """Write patterns to a file, whose suffix picks the format, or to a folder.
 
@@ -50,6 +55,7 @@ def write_patterns(
         labels: one for each pattern. They name the files in a folder.
         like: what `read_patterns` gave. The output keeps those files' formats, marks, colours
             and names, and never replaces one of them.
+        spare: other input files that must not be replaced.
 
     Returns:
         The paths written. Several pictures for `out.png` become `out-1.png` and so on.
@@ -64,7 +70,7 @@ def write_patterns(
             outputs = list(_in_folder(target, stack, names, sources))
         else:
             outputs = list(_in_file(target, len(stack), sources))
-        _spare_inputs(outputs, sources)
+        _spare_inputs(outputs, [*spare, *(source.path for source in sources)])
     with progress("Writing", len(outputs)) as advance:
         for output in outputs:
             part = _coded(stack[output.part], output) if binary else stack[output.part]
@@ -162,8 +168,8 @@ def _unused(stem: str, suffix: str, taken: dict[str, int]) -> str:
     return name
 
 
-def _spare_inputs(outputs: list[_Output], sources: list[Source]) -> None:
-    inputs = {_identity(source.path) for source in sources} - {None}
+def _spare_inputs(outputs: list[_Output], paths: list[Path]) -> None:
+    inputs = set(map(_identity, paths)) - {None}
     for output in outputs:
         if _identity(output.path) in inputs:
             raise InputError(f"{output.path}: is one of the input files; write to another place")

@@ -55,8 +55,10 @@ class Memory(ShownAsPicture, ABC):
 
     def __repr__(self) -> str:
         settings = "".join(f", {name}={value!r}" for name, value in self.settings.items())
-        return f"<{type(self).__name__}: {self._held()}{settings}>"
+        return f"<{type(self).__name__}: {self.held}{settings}>"
 
-    def _held(self) -> str:
+    @property
+    def held(self) -> str:
+        """What it holds, in words."""
         shape = describe_shape(self.shape)
         return f"{counted(self.count, 'pattern')} of {shape}" if self.count else f"{shape} units"

@@ -138,6 +138,7 @@ class PairMemory(Memory):
     def _learn(self, pairs: Pairs) -> None:
         """Hold these pairs in place of the present ones, or raise and change nothing."""
 
-    def _held(self) -> str:
+    @property
+    def held(self) -> str:
         sides = f"{describe_shape(self.shape)} with {describe_shape(self.output_shape)}"
         return f"{counted(self.count, 'pair')} of {sides}"

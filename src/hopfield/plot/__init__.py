@@ -9,3 +9,6 @@ from hopfield.plot.recalls import energies as energies
 from hopfield.plot.recalls import recall as recall
 from hopfield.plot.sheets import patterns as patterns
 from hopfield.plot.surface import energy_surface as energy_surface
+from hopfield.plot.recalls import MOST_RECALLS as MOST_RECALLS
+from hopfield.plot.style import picture_format as picture_format
+from hopfield.plot.style import save_figure as save_figure

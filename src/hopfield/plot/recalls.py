@@ -14,7 +14,7 @@ from hopfield.core.results import Result
 from hopfield.plot.cells import Painter
 from hopfield.plot.style import BLUE, COLORS, figure_and_axes, new_figure, plain
 
-MOST_SHOWN = 8
+MOST_RECALLS = 8
 
 _STAGES = 5
 _INCHES_A_PATTERN = 1.35
@@ -70,7 +70,7 @@ def energies(result: Result, *, ax: Axes | None = None) -> Figure:
 
 def first_runs(result: Result) -> list[Any]:
     """The results of the probes that a picture has room for."""
-    if not isinstance(result, Result) or not (runs := list(islice(result, MOST_SHOWN))):
+    if not isinstance(result, Result) or not (runs := list(islice(result, MOST_RECALLS))):
         raise InputError("give what a memory's recall returned, for at least one probe")
     return runs
 

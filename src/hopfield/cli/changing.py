@@ -1,0 +1,69 @@
+"""`hopfield add` and `hopfield forget`. The file changes only once the new memory is whole."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import hopfield as hf
+from hopfield.cli import options as shared
+from hopfield.cli.console import say
+from hopfield.cli.describing import summary
+from hopfield.cli.options import reading, refuse, sizes
+from hopfield.cli.sources import read_complete, read_for, read_outputs
+from hopfield.core.errors import InputError
+
+
+def add(
+    memory_file: shared.MemoryFile,
+    sources: Annotated[list[Path], Argument(metavar="SOURCE...", help="Files or folders.")],
+    outputs: shared.Outputs = None,
+    shape: shared.Shape = None,
+    resize: shared.Resize = None,
+    binarize: shared.Binarize = False,
+    labels: shared.LabelPlace = None,
+    array: shared.ArrayName = None,
+) -> None:
+    """Store more patterns in a memory."""
+    memory = hf.load(memory_file)
+    how, file_shape = reading(resize, binarize, labels, array), sizes("shape", shape)
+    if memory.model != "modern":
+        read = read_complete(sources, file_shape or (None if resize else memory.shape), how, False)
+    else:
+        # This brings pictures to the memory's own channels and depth.
+        read = read_for(memory, sources, file_shape, how)
+        read.require_complete(real=True)
+    values = read.values.reshape(len(read), -1) if len(memory.shape) == 1 else read.values
+    if not isinstance(memory, hf.PairMemory):
+        refuse(f"a {memory.model} memory", outputs=outputs)
+        memory.add(values, read.labels)
+    elif outputs:
+        paired = read_outputs(outputs, read, memory.output_shape)
+        memory.add(values, paired.values, read.labels or paired.labels)
+    else:
+        raise InputError("this memory holds pairs; give their other side with outputs=")
+    memory.save(memory_file)
+    say(f"{memory_file}: added {len(read):,}; now {summary(memory)}")
+
+
+def forget(
+    memory_file: shared.MemoryFile,
+    labels: Annotated[
+        list[str] | None, Argument(metavar="LABEL...", help="All patterns with these go.")
+    ] = None,
+    index: Annotated[list[int] | None, Option(help="Or the pattern at this place, from 0.")] = None,
+) -> None:
+    """Remove patterns from a memory."""
+    if bool(labels) == bool(index):
+        raise InputError("say what to forget, either by its labels or with index=")
+    memory = hf.load(memory_file)
+    before = memory.count
+    if labels:
+        # A label that is a number is typed as text.
+        own = [label for label in dict.fromkeys(memory.labels or []) if label is not None]
+        meant = [[label for label in own if str(label) == text] or [text] for text in labels]
+        memory.forget(label=[label for several in meant for label in several])
+    else:
+        memory.forget(index)
+    memory.save(memory_file)
+    say(f"{memory_file}: forgot {before - memory.count:,}; now {summary(memory)}")

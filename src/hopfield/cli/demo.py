@@ -1,0 +1,52 @@
+"""`hopfield demo`: store the alphabet, damage it and restore it."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import hopfield as hf
+from hopfield.cli.console import say
+
+_NOISE = 0.2
+_PICTURE = "hopfield-demo.png"
+
+
+def demo(
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FOLDER", help=f"Where {_PICTURE} goes.")
+    ] = Path(),
+) -> None:
+    """Store the alphabet, and restore noisy and half-hidden letters."""
+    import numpy as np
+
+    from hopfield.cli.sketch import say_side_by_side
+
+    letters, labels = hf.letters(24)
+    net = hf.Hopfield(letters, labels)
+    say(f"Stored {net.held}.")
+    noisy, halves = hf.corrupt(letters, noise=_NOISE, rng=0), letters.astype(float)
+    halves[:, :, letters.shape[2] // 2 :] = np.nan
+    damages = {"R": (f"{_NOISE:.0%} flipped", noisy), "K": ("half hidden", halves)}
+    chosen = np.array([probes[labels.index(name)] for name, (_, probes) in damages.items()])
+    shown = net.recall(chosen, record=True, rng=0)
+    for (name, (damage, _)), probe, run in zip(damages.items(), chosen, shown, strict=True):
+        say()
+        stored = ("stored", letters[labels.index(name)])
+        say_side_by_side([stored, (damage, probe), (f"recalled: {run.verdict()}", run.states)])
+
+    say()
+    textbook = hf.Hopfield(letters, labels, rule="hebb")
+    for name, memory in {"The default rule": net, "Hebb's rule": textbook}.items():
+        restored = [
+            np.count_nonzero(memory.recall(probes, rng=0).index == np.arange(len(letters)))
+            for probes in (letters, noisy, halves)
+        ]
+        say(
+            "{} keeps {} of the 26 letters, and restores {} noisy and {} half-hidden ones.".format(
+                name, *restored
+            )
+        )
+    say("Hebb's rule needs patterns that are unlike each other, and letters share most cells.")
+    hf.plot.save_figure(hf.plot.recall(shown), output / _PICTURE)
+    say(f"The states on the way and their energy are in {output / _PICTURE}")

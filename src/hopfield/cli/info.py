@@ -1,0 +1,62 @@
+"""`hopfield info`: what a memory file holds."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import hopfield as hf
+from hopfield.cli import options as shared
+from hopfield.cli.console import say, say_json
+from hopfield.cli.describing import summary
+from hopfield.cli.options import refuse, spare
+from hopfield.core.errors import InputError
+
+_PICTURES = ("patterns", "weights", "network", "state-graph")
+_LABELS_SHOWN = 40
+
+
+def info(
+    memory_file: shared.MemoryFile,
+    weights: Annotated[Path | None, Option(help="Write W[to, from] as .csv or .npy.")] = None,
+    patterns: Annotated[Path | None, Option(help="Write the patterns to a file or folder.")] = None,
+    plot: Annotated[Path | None, Option(help="Draw the memory, as .png, .svg or .pdf.")] = None,
+    picture: Annotated[
+        str | None, Option(metavar="|".join(_PICTURES), help="What --plot draws.")
+    ] = None,
+    json: shared.Json = False,
+) -> None:
+    """Say what a memory holds, and write out or draw its weights or patterns."""
+    from hopfield.files.matrices import write_matrix
+
+    spare([memory_file], weights, patterns, plot)
+    if picture and not plot:
+        raise InputError("picture= says what plot= draws; give that a file too")
+    memory = hf.load(memory_file)
+    if not hasattr(type(memory), "weights"):
+        refuse(f"a {memory.model} memory, which has no weight matrix", weights=weights)
+    if not memory.count:
+        refuse("a network from weights", patterns=patterns)
+    if weights:
+        write_matrix(weights, memory.weights)
+    if patterns:
+        hf.write_patterns(patterns, memory.patterns, memory.labels)
+    if plot:
+        _draw(memory, picture or ("patterns" if memory.count else "weights"), plot)
+    if json:
+        names = ("model", "count", "shape", "output_shape", "labels")
+        fields = {name: getattr(memory, name) for name in names if hasattr(memory, name)}
+        say_json(fields | memory.settings)
+        return
+    say(summary(memory))
+    for name, value in {"model": memory.model, **memory.settings}.items():
+        say(f"{name}: {value}")
+    if labels := [str(label) for label in dict.fromkeys(memory.labels or []) if label is not None]:
+        say(f"labels: {', '.join(labels[:_LABELS_SHOWN])}{', ...' * (len(labels) > _LABELS_SHOWN)}")
+
+
+def _draw(memory: Any, picture: str, path: Path) -> None:
+    from hopfield.core.options import one_of
+
+    draw = getattr(hf.plot, one_of("picture", picture.lower(), _PICTURES).replace("-", "_"))
+    hf.plot.save_figure(draw(memory), path)

@@ -1,0 +1,121 @@
+"""`hopfield recall`: restore probes from files."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import hopfield as hf
+from hopfield.cli import options as shared
+from hopfield.cli.options import given_to, reading, refuse, sizes, spare
+from hopfield.cli.sources import is_binary, read_for
+from hopfield.core.errors import InputError
+
+_DAMAGE, _RUN = "Damage the probes first", "How the network runs"
+_ANIMATED_BY_FLIP_UP_TO = 4096
+
+
+def recall(
+    memory_file: shared.MemoryFile,
+    probes: Annotated[list[Path], Argument(metavar="PROBE...", help="Files or folders.")],
+    output: Annotated[
+        str | None,
+        Option(
+            "--output", "-o", metavar="PATH", help="A file, in its suffix's format, or a folder."
+        ),
+    ] = None,
+    trace: Annotated[bool, Option("--trace", help="Print each update.")] = False,
+    plot: Annotated[Path | None, Option(help="Draw the first 8 recalls.")] = None,
+    gif: Annotated[Path | None, Option(help="Animate the first recall.")] = None,
+    json: shared.Json = False,
+    noise: Annotated[float, Option(help="Share of cells to change.", rich_help_panel=_DAMAGE)] = 0,
+    hide: Annotated[float, Option(help="Share to make unknown.", rich_help_panel=_DAMAGE)] = 0,
+    update: Annotated[
+        str | None,
+        Option(help="async, random, sequential, sync, greedy or graded.", rich_help_panel=_RUN),
+    ] = None,
+    order: Annotated[
+        str | None,
+        Option(metavar="I,J,...", help="The units in turn, from 0.", rich_help_panel=_RUN),
+    ] = None,
+    temperature: Annotated[
+        float | None, Option(help="Needs --max-sweeps.", rich_help_panel=_RUN)
+    ] = None,
+    max_sweeps: Annotated[int | None, Option(help="Bounds the run.", rich_help_panel=_RUN)] = None,
+    clamp: Annotated[
+        bool, Option("--clamp", help="Hold the known cells.", rich_help_panel=_RUN)
+    ] = False,
+    reverse: Annotated[
+        bool, Option("--reverse", help="From a BAM's outputs to its inputs.", rich_help_panel=_RUN)
+    ] = False,
+    seed: Annotated[int | None, Option(min=0, help="Repeats a run.", rich_help_panel=_RUN)] = None,
+    threads: Annotated[int | None, Option(help="By default, all.", rich_help_panel=_RUN)] = None,
+    zero: Annotated[
+        str | None,
+        Option(metavar="unknown|off", help="What 0 means.", rich_help_panel=shared.READING),
+    ] = None,
+    shape: shared.Shape = None,
+    resize: shared.Resize = None,
+    binarize: shared.Binarize = False,
+    labels: shared.LabelPlace = None,
+    array: shared.ArrayName = None,
+) -> None:
+    """Restore noisy or partial probes, and say what each one came to."""
+    import numpy as np
+
+    from hopfield.cli.reporting import answer_of, report, report_json
+
+    if plot:
+        hf.plot.picture_format(plot)
+    memory = hf.load(memory_file)
+    if memory.model != "bam":
+        refuse(f'a {memory.model} memory, unlike model="bam"', reverse=reverse)
+    run = {"update": update, "order": _units(order), "temperature": temperature}
+    run |= {"max_sweeps": max_sweeps, "clamp": clamp or None, "threads": threads}
+    run = given_to(memory.recall, f"a {memory.model} memory", **run)
+    how = reading(resize, binarize, labels, array)
+    meaning = zero and zero.lower()
+    read = read_for(memory, probes, sizes("shape", shape), how, zero=meaning, reverse=reverse)
+    inputs = [memory_file, *(source.path for source in read.sources)]
+    spare(inputs, Path(output) if output else None, plot, gif)
+
+    random = np.random.default_rng(seed)
+    values = hf.corrupt(read.values, noise, hide, random) if noise or hide else read.values
+    # Only the probes that will be shown are recorded.
+    shown = len(values) if trace else hf.plot.MOST_RECALLS if plot or gif else 0
+    by_update = trace or (gif and values[0].size <= _ANIMATED_BY_FLIP_UP_TO)
+    record = "updates" if by_update and memory.model in ("hopfield", "dense") else True
+    batches = [
+        memory.recall(*[None] * reverse, part, **run, record=kept, rng=random)
+        for part, kept in [(values[:shown], record), (values[shown:], False)]
+        if len(part)
+    ]
+
+    if output:
+        answers = np.concatenate([answer_of(batch, reverse) for batch in batches])
+        _write(output, answers, read, isinstance(memory, hf.PairMemory), inputs)
+    if plot:
+        hf.plot.save_figure(hf.plot.recall(batches[0]), plot)
+    if gif:
+        hf.plot.save_gif(batches[0], gif)
+    if json:
+        report_json(read.names, batches, trace)
+    else:
+        report(read.names, values, batches, reverse, trace, sketch=is_binary(memory) and not output)
+
+
+def _units(order: str | None) -> list[int] | None:
+    if order is not None and not re.fullmatch(r"\d{1,9}([,; ]+\d{1,9})*", order.strip()):
+        raise InputError(f"order= must list units from 0, such as 0,3,2,1, not {order!r}")
+    return None if order is None else list(map(int, re.findall(r"\d+", order)))
+
+
+def _write(path: str, answers: Any, read: Any, other_side: bool, inputs: list[Path]) -> None:
+    """In the probes' own format and under their own labels, unless these are a pair's other side."""
+    if other_side:
+        names = None if Path(path).suffix else [re.sub(r"\.\w+", "", name) for name in read.names]
+        hf.write_patterns(path, answers, names, spare=inputs)
+    else:
+        labels = read.labels if any(source.labels for source in read.sources) else None
+        hf.write_patterns(path, answers, labels, like=read, spare=inputs)

@@ -1,0 +1,83 @@
+"""What `hopfield recall` prints."""
+
+from collections import Counter
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from hopfield.cli.console import say, say_json
+from hopfield.cli.sketch import say_side_by_side
+from hopfield.core.arrays import Array, Shape
+from hopfield.core.layout import grid_of
+from hopfield.core.progress import log
+from hopfield.core.text import counted
+
+_PROBES_SKETCHED = 4
+_WIDEST_SKETCH = 64
+_LONGEST_VECTOR = 64
+
+
+def answer_of(result: Any, reverse: bool) -> Array:
+    """What was asked for: the other side of a pair, or else the final states."""
+    return np.asarray(result.states if reverse else getattr(result, "outputs", result.states))
+
+
+def report_json(names: list[str], batches: list[Any], trace: bool) -> None:
+    """One object for each probe."""
+    for name, run in zip(names, chain(*batches), strict=True):
+        fields = {"probe": name, **run.scalars()}
+        if trace:
+            fields["energies"] = run.energies
+            fields["updates"] = run.updates and [update._asdict() for update in run.updates]
+        say_json(fields)
+
+
+def report(
+    names: list[str], probes: Array, batches: list[Any], reverse: bool, trace: bool, sketch: bool
+) -> None:
+    """A line for each probe, with a short state on it, or a few small pictures under it."""
+    for name, probe, run in zip(names, probes, chain(*batches), strict=True):
+        if trace:
+            _say_trace(run)
+        answer = answer_of(run, reverse)
+        is_short = answer.ndim == 1 and answer.size <= _LONGEST_VECTOR
+        cells = f" -> {' '.join(f'{cell:.4g}' for cell in answer.tolist())}" if is_short else ""
+        say(f"{name}: {_outcome(run)}{cells}")
+        if sketch and len(names) <= _PROBES_SKETCHED and not is_short and _fits(answer.shape):
+            pictures = [("probe", probe), ("recalled", answer)]
+            say_side_by_side([(title, cells) for title, cells in pictures if _fits(cells.shape)])
+    if len(names) > 1:
+        kinds = Counter(chain(*(run.status if run.match is None else run.match for run in batches)))
+        tally = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
+        log.info("%s: %s", counted(len(names), "probe"), tally.replace("_", " "))
+
+
+def _outcome(run: Any) -> str:
+    details = [counted(run.sweeps, "sweep")]
+    if run.energy is not None and not np.isnan(run.energy):
+        details.append(f"energy {run.energy:.6g}")
+    if run.ambiguous:
+        details.append("the probe was equally near two patterns")
+    return f"{run.verdict()} ({', '.join(details)})"
+
+
+def _fits(shape: Shape) -> bool:
+    return len(shape) <= 2 and max(grid_of(shape)) <= _WIDEST_SKETCH
+
+
+def _say_trace(run: Any) -> None:
+    energies = [] if run.energies is None else run.energies.tolist()
+    if run.updates is None:
+        _say_row("sweep", "energy")
+        for sweep, energy in enumerate(energies):
+            _say_row(sweep, energy)
+        return
+    _say_row("sweep", "unit", "field", "state", "energy")
+    _say_row(0, "", "", "", energies[0])
+    for update in run.updates:
+        _say_row(*update)
+
+
+def _say_row(*cells: object) -> None:
+    say(" ".join(f"{cell:>9.6g}" if isinstance(cell, float) else f"{cell!s:>9}" for cell in cells))

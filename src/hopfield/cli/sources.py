@@ -1,0 +1,67 @@
+"""Reading the files that a command names, for a new memory or for one that exists."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import hopfield as hf
+from hopfield.core.errors import InputError
+from hopfield.core.text import counted
+
+if TYPE_CHECKING:
+    from hopfield.core.arrays import Array, Label, Shape
+    from hopfield.files.reading import PatternFiles
+
+
+class Outputs(NamedTuple):
+    """An output for each input."""
+
+    values: "Array"
+    labels: "list[Label] | None"
+
+
+def read_complete(paths: Any, shape: Any, how: Mapping[str, Any], real: bool) -> "PatternFiles":
+    """Patterns with no unknown cell. `real` allows a few odd numbers among binary ones."""
+    read = hf.read_patterns(paths, shape, **how)
+    read.require_complete(real)
+    return read
+
+
+def read_for(
+    memory: Any,
+    paths: Any,
+    shape: Any,
+    how: Mapping[str, Any],
+    zero: Any = None,
+    reverse: bool = False,
+) -> "PatternFiles":
+    """Probes for a memory; with `reverse`, for the outputs of a memory of pairs."""
+    from hopfield.files.reading import read_probes
+
+    side = memory
+    if isinstance(memory, hf.PairMemory):
+        side = memory.pairs.outputs if reverse else memory.pairs.inputs
+    fit = {"binary": side.coding} if is_binary(memory) else {"binary": False, "dtype": side.dtype}
+    return read_probes(paths, side.shape, file_shape=shape, zero=zero, **fit, **how)
+
+
+def is_binary(memory: Any) -> bool:
+    """Whether a memory's states are binary."""
+    return memory.model not in ("modern", "continuous")
+
+
+def read_outputs(
+    path: Path, inputs: "PatternFiles", shape: "Shape | None", labels: str | None = None
+) -> Outputs:
+    """Each input's output: the one with its label, if each has just one, and else in order."""
+    read = read_complete(path, shape, {"labels": labels}, real=False)
+    places = {str(label): place for place, label in enumerate(read.labels or [])}
+    wanted = [str(label) for label in inputs.labels or [None]]
+    if len(places) == len(read) and places.keys() >= set(wanted):
+        return Outputs(read.values[[places[label] for label in wanted]], inputs.labels)
+    if len(read) != len(inputs):
+        raise InputError(
+            f"{path}: has {counted(len(read), 'pattern')} for {counted(len(inputs), 'input')}; "
+            "give one for each input, or one for each of the inputs' labels"
+        )
+    return Outputs(read.values, read.labels)

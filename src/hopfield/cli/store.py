@@ -1,0 +1,109 @@
+"""`hopfield store`: a memory file from patterns, from pairs of them, or from weights."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import hopfield as hf
+from hopfield.cli import options as shared
+from hopfield.cli.console import say
+from hopfield.cli.describing import summary
+from hopfield.cli.options import given_to, reading, refuse, sizes, spare
+from hopfield.cli.sources import read_complete, read_outputs
+from hopfield.core.errors import InputError
+
+
+def store(
+    sources: Annotated[
+        list[Path] | None, Argument(metavar="SOURCE...", help="Files or folders of patterns.")
+    ] = None,
+    *,
+    output: Annotated[Path, Option("--output", "-o", metavar="MEMORY.npz", help="Write here.")],
+    force: Annotated[bool, Option("--force", help="Replace that file if it exists.")] = False,
+    model: Annotated[
+        str, Option(help="auto, hopfield, dense or modern; for pairs, hetero or bam.")
+    ] = "auto",
+    rule: Annotated[
+        str | None, Option(help="hebb, projection, storkey, margin, mpf or covariance.")
+    ] = None,
+    scale: Annotated[
+        str | None, Option(help="Divide Hebb's sum by: patterns, neurons or none.")
+    ] = None,
+    units: Annotated[str | None, Option(help="bipolar (-1/+1) or binary (0/1).")] = None,
+    tie: Annotated[str | None, Option(help="At a field of 0: keep or up.")] = None,
+    degree: Annotated[int | None, Option(help="Of a dense memory's polynomial energy.")] = None,
+    thresholds: Annotated[Path | None, Option(help="A file with one for each unit.")] = None,
+    external_input: Annotated[Path | None, Option(help="A file with one for each unit.")] = None,
+    from_weights: Annotated[
+        Path | None, Option(metavar="W.csv", help="A square matrix, in place of patterns.")
+    ] = None,
+    outputs: shared.Outputs = None,
+    output_shape: Annotated[str | None, Option(metavar="HxW", help="Of one output.")] = None,
+    output_labels: Annotated[str | None, Option(help="As --labels, for the outputs.")] = None,
+    correct: Annotated[
+        str | None, Option(help="The side that hetero repairs: input, output, both or none.")
+    ] = None,
+    shape: shared.Shape = None,
+    resize: shared.Resize = None,
+    binarize: shared.Binarize = False,
+    labels: shared.LabelPlace = None,
+    array: shared.ArrayName = None,
+) -> None:
+    """Store patterns in the memory that suits them, and say how many are stable."""
+    from hopfield.files.matrices import read_matrix, read_vector
+
+    spare([*(sources or []), from_weights, outputs, thresholds, external_input], output)
+    if output.exists() and not force:
+        raise InputError(f"{output}: already exists; replace it with force=, or use `hopfield add`")
+    if bool(sources) == bool(from_weights):
+        raise InputError("give either files of patterns, or a matrix with from_weights=")
+    model, pattern_shape = model.lower(), sizes("shape", shape)
+    settings = {
+        "rule": _rule(rule, scale),
+        "units": units,
+        "tie": tie,
+        "degree": degree,
+        "thresholds": thresholds and read_vector(thresholds),
+        "external_input": external_input and read_vector(external_input),
+    }
+    if not outputs:
+        pairs_only = {"correct": correct, "output_shape": output_shape}
+        refuse("single patterns", output_labels=output_labels, **pairs_only)
+        if model in ("hetero", "bam"):
+            raise InputError(f'model="{model}" holds pairs; give their other side with outputs=')
+    if from_weights:
+        refuse("from_weights=", outputs=outputs, model=model not in ("auto", "hopfield"))
+        build = hf.Hopfield.from_weights
+        given = given_to(build, "from_weights=", shape=pattern_shape, **settings)
+        memory: Any = build(read_matrix(from_weights, array), **given)
+    else:
+        how = reading(resize, binarize, labels, array)
+        read = read_complete(sources, pattern_shape, how, real=model == "modern")
+        if outputs:
+            sides = sizes("output_shape", output_shape), output_labels
+            memory = _pairs(read, read_outputs(outputs, read, *sides), model, correct, settings)
+        else:
+            given = given_to(hf.store, "patterns", shape=read.values.shape[1:], **settings)
+            memory = hf.store(read.values, read.labels, model, **given)
+    memory.save(output)
+    say(f"{output}: {summary(memory)}")
+
+
+def _rule(name: str | None, scale: Any) -> Any:
+    if scale is None:
+        return name
+    if (name or "").lower() != "hebb":
+        raise InputError('scale= goes with rule="hebb"; add that, or leave it out')
+    return hf.rules.Hebb(scale.lower())
+
+
+def _pairs(inputs: Any, outputs: Any, model: str, correct: str | None, settings: Any) -> Any:
+    if model not in ("auto", "hetero", "bam"):
+        raise InputError(f'pairs go in model="hetero" or model="bam", not {model!r}')
+    build = hf.BAM if model == "bam" else hf.HeteroMemory
+    given = given_to(build, f"a {build.model} memory", correct=correct, **settings)
+    if given.get("correct") == "none":
+        given["correct"] = None
+    shapes = {"shape": inputs.values.shape[1:], "output_shape": outputs.values.shape[1:]}
+    return build(inputs.values, outputs.values, inputs.labels or outputs.labels, **shapes, **given)
