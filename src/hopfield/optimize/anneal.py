@@ -7,11 +7,12 @@ import numpy as np
 
 from hopfield.core.arrays import Array, Floats, Seed, Signs
 from hopfield.core.options import generator, one_of
+from hopfield.optimize.budget import Budget
 from hopfield.optimize.matrices import Matrix
 from hopfield.optimize.replicas import Network, Replicas
 from hopfield.optimize.results import Interrupted, Solution
 from hopfield.optimize.schedule import temperatures
-from hopfield.optimize.search import Budget, Search
+from hopfield.optimize.search import Search
 
 _DEFAULT_NANOSECONDS = 2e8
 _RECORD_EVERY = 0.96
@@ -29,12 +30,13 @@ def anneal(
     """Minimise -1/2 s'Ws - b's. `read_out` turns spins into the caller's state and value."""
     rng, record = generator(seed), one_of("record", record, (False, True))
     network = Network(weights, biases, budget.reads)
-    with budget.paused():
-        network.compile()
+    preparing = perf_counter() - budget.started
+    network.compile()
+    budget.leave_some_time()
     before = perf_counter()
     best = _Best(network, quenched(network, rng))
     # A group ends with much the same work as the first descent, and then the value is summed.
-    budget.held_back = perf_counter() - before + (before - budget.started) / 10
+    budget.held_back = perf_counter() - before + preparing / 10
     schedule = temperatures(network.weights, network.biases, best.state)
     sweeps, reads = _effort(network, budget)
 

@@ -17,8 +17,8 @@ from hopfield.core.errors import InputError
 from hopfield.core.options import finite_numbers
 from hopfield.optimize import matrices
 from hopfield.optimize.anneal import anneal
+from hopfield.optimize.budget import Budget
 from hopfield.optimize.results import Solution
-from hopfield.optimize.search import Budget
 
 
 def solve_maxcut(

@@ -5,55 +5,23 @@ group has its own seed, so a run by sweeps and reads does not depend on the numb
 """
 
 import itertools
-import math
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
 from time import perf_counter
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
 from hopfield.core.arrays import Floats
-from hopfield.core.errors import InputError
-from hopfield.core.options import positive_number, whole_number
 from hopfield.core.progress import progress
-from hopfield.core.threads import check_interrupt, in_chunks, thread_count
+from hopfield.core.threads import check_interrupt, in_chunks
+from hopfield.optimize.budget import Budget
 
 _STRIDE = 0.02
 """Seconds between looks at the clock, at most."""
 _GRACE = 0.15
 """Seconds that an interrupted group gets for the rest of its cooling, and again for its descent."""
-
-
-class Budget:
-    """How long to search: until a deadline, or for given sweeps and reads."""
-
-    def __init__(
-        self, seconds: float | None, sweeps: int | None, reads: int | None, threads: int | None
-    ) -> None:
-        self.started = perf_counter()
-        if seconds is not None and (sweeps is not None or reads is not None):
-            raise InputError("give either seconds=, or sweeps= and reads=, but not both")
-        self.timed = seconds is not None
-        self.seconds = math.inf if seconds is None else positive_number("seconds", seconds)
-        self.sweeps = None if sweeps is None else whole_number("sweeps", sweeps, least=0)
-        self.reads = None if reads is None else whole_number("reads", reads)
-        self.threads = thread_count(threads)
-        self.held_back = 0.0
-
-    @property
-    def deadline(self) -> float:
-        """When cooling must end, to leave the time that is held back for what follows it."""
-        return self.started + self.seconds - self.held_back
-
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Stop the clock, as while a kernel is compiled."""
-        before = perf_counter()
-        yield
-        self.started += perf_counter() - before
 
 
 class Group(Protocol):
@@ -114,7 +82,7 @@ class Search(Generic[G]):
                 group = self._start(np.random.default_rng([seed, first]), own)
                 self._anneal(group, own, schedule, sweeps)
 
-        total = budget.seconds * workers if budget.timed else groups * sweeps
+        total = (budget.deadline - perf_counter()) * workers if budget.timed else groups * sweeps
         with progress("Annealing", total) as self._advance:
             in_chunks(work, workers, 1, workers)
 
