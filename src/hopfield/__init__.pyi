@@ -16,6 +16,9 @@ from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
 from .core.results import Result as Result
 from .core.version import __version__ as __version__
+from .files.problems.problem import Problem as Problem
+from .files.problems.reading import read_problem as read_problem
+from .files.problems.writing import write_solution as write_solution
 from .files.reading import read_patterns as read_patterns
 from .files.writing import write_patterns as write_patterns
 from .memories.bam import BAM as BAM
@@ -32,3 +35,5 @@ from .optimize.quadratic import solve_qubo as solve_qubo
 from .optimize.results import Interrupted as Interrupted
 from .optimize.results import Solution as Solution
 from .core.alphabet import letters as letters
+from .optimize.results import Tour as Tour
+from .optimize.tsp import solve_tsp as solve_tsp

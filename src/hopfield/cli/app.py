@@ -20,12 +20,23 @@ from hopfield.cli.experiment import experiment
 from hopfield.cli.info import info
 from hopfield.cli.notices import Respelling
 from hopfield.cli.recall import recall
+from hopfield.cli.solve import solve
 from hopfield.cli.store import store
 from hopfield.core.errors import HopfieldError
 from hopfield.core.progress import log
 from hopfield.core.version import __version__
 
-COMMANDS: list[Callable[..., None]] = [demo, store, recall, info, add, forget, check, experiment]
+COMMANDS: list[Callable[..., None]] = [
+    demo,
+    store,
+    recall,
+    info,
+    add,
+    forget,
+    check,
+    solve,
+    experiment,
+]
 
 app = typer.Typer(
     add_completion=False,

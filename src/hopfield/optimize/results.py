@@ -16,6 +16,7 @@ class Solution:
     sweeps: int
     """The sweeps in a read; for a run by time, their mean."""
     reads: int
+    """The number of coolings."""
     trace: Floats | None = field(default=None, repr=False)
     """With `record=True`: rows of a count of sweeps and the value then, along the first read."""
 
@@ -31,7 +32,9 @@ class Tour:
     network_value: float
     """The length of the shortest tour that the network gave, before any polish."""
     sweeps: int
+    """The steps in one cooling of the network; for a run by time, their mean."""
     reads: int
+    """The number of coolings."""
 
 
 class Interrupted(KeyboardInterrupt):

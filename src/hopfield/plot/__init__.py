@@ -12,3 +12,5 @@ from hopfield.plot.surface import energy_surface as energy_surface
 from hopfield.plot.recalls import MOST_RECALLS as MOST_RECALLS
 from hopfield.plot.style import picture_format as picture_format
 from hopfield.plot.style import save_figure as save_figure
+from hopfield.plot.solutions import annealing as annealing
+from hopfield.plot.solutions import tour as tour

@@ -1,0 +1,1 @@
+"""Optimisation problems and their solutions, as files."""

@@ -1,0 +1,87 @@
+"""Cities in a table: `[name,]x,y[,z]`, or latitude and longitude in degrees."""
+
+import numpy as np
+
+from hopfield.core.arrays import Floats
+from hopfield.core.errors import InputError
+from hopfield.files import text
+from hopfield.files.problems.problem import Problem, numbered
+from hopfield.files.problems.table import Table, is_count
+from hopfield.optimize.cities import distances_between, require_few_cities
+
+_EARTH_RADIUS = 6371.0088
+"""The mean radius, in kilometres."""
+
+
+def names_coordinates(table: Table) -> bool:
+    """Whether the header says which columns are the coordinates."""
+    return {"x", "y"} <= table.roles.keys() or {"latitude", "longitude"} <= table.roles.keys()
+
+
+def read_points(table: Table) -> Problem:
+    """Straight-line distances or, for latitude and longitude, kilometres over the globe."""
+    require_few_cities(len(table.lines), f"{table.path}: ")
+    roles, rows = table.roles, table.rows
+    if {"latitude", "longitude"} <= roles.keys():
+        columns = [roles["longitude"], roles["latitude"]]
+    elif names_coordinates(table):
+        columns = [roles[axis] for axis in "xyz" if axis in roles]
+    else:
+        columns = _unnamed_columns(table)
+    if names_coordinates(table):
+        table.require_width(rows, 1, len(table.header), "no more than the header names")
+    points = table.numbers(rows, columns)
+    on_globe = columns[0] == roles.get("longitude")
+    distances = _over_the_globe(table, points) if on_globe else distances_between(points)
+    return Problem(distances, _names(table, columns), points[:, :2])
+
+
+def angles_between(latitudes: Floats, longitudes: Floats) -> Floats:
+    """The great-circle angle between each two places, all in radians, by the haversine formula."""
+    north, east = (np.sin((one - one[:, None]) / 2) ** 2 for one in (latitudes, longitudes))
+    haversines = north + np.outer(np.cos(latitudes), np.cos(latitudes)) * east
+    return 2 * np.arcsin(np.sqrt(np.clip(haversines, 0, 1)))
+
+
+def _over_the_globe(table: Table, points: Floats) -> Floats:
+    if (wrong := (abs(points) > (360, 90)).any(axis=1)).any():
+        line = table.line_numbers[wrong.argmax()]
+        raise table.error(line, "is no place on the globe; check the order of the two columns")
+    longitudes, latitudes = np.radians(points.T)
+    return _EARTH_RADIUS * angles_between(latitudes, longitudes)
+
+
+def _unnamed_columns(table: Table) -> list[int]:
+    """The two columns of numbers, leaving out one that counts the rows."""
+    width = int(np.median([len(row.cells) for row in table.rows]))
+    table.require_width(table.rows, width, width, f"{width}, as the others do")
+    columns = [at for at in range(width) if not _is_worded(table, at)]
+    if len(columns) > 2 and is_count(_column(table, columns[0])):
+        del columns[0]
+    if len(columns) != 2:
+        raise InputError(
+            f"{table.path}: cannot tell which columns are the coordinates; put a header above "
+            "them, such as name,x,y or name,lat,lon, or give a square matrix of distances"
+        )
+    return columns
+
+
+def _names(table: Table, coordinates: list[int]) -> list[str]:
+    """From the column of names, or else the first with words, or else the one of identifiers."""
+    others = [at for at in range(len(table.rows[0].cells)) if at not in coordinates]
+    worded = next((at for at in others if _is_worded(table, at)), None)
+    counting = next((at for at in others if is_count(_column(table, at))), None)
+    choices = (table.roles.get("name"), worded, table.roles.get("id"), counting)
+    numbers = numbered(len(table.rows))
+    if (column := next((at for at in choices if at is not None), None)) is None:
+        return numbers
+    cells = _column(table, column)
+    return [text.restored(cell) or number for cell, number in zip(cells, numbers, strict=True)]
+
+
+def _column(table: Table, at: int) -> list[str]:
+    return [row.cells[at] if at < len(row.cells) else "" for row in table.rows]
+
+
+def _is_worded(table: Table, at: int) -> bool:
+    return not text.is_data(_column(table, at))

@@ -1,0 +1,161 @@
+"""TSPLIB files (Reinelt 1991): lines of `KEY: value`, and then sections of numbers.
+
+Each distance is made an integer in the way that EDGE_WEIGHT_TYPE prescribes, so a tour's length can
+be compared with the published optimum.
+"""
+
+import re
+from collections.abc import Callable, Collection
+
+import numpy as np
+
+from hopfield.core.arrays import FilePath, Floats
+from hopfield.core.errors import InputError
+from hopfield.files.problems.points import angles_between
+from hopfield.files.problems.problem import Problem, numbered
+from hopfield.files.problems.table import finite_number, line_error, whole_if_possible
+from hopfield.files.text import Row
+from hopfield.optimize.cities import distances_between, require_few_cities
+
+_SIGN = re.compile(r"\s*(DIMENSION\s*:|(NODE_COORD|EDGE_WEIGHT)_SECTION)", re.IGNORECASE)
+_SECTION = re.compile(r"([A-Z_]+_SECTION)\b\s*:?(.*)")
+_KEYWORD = re.compile(r"([A-Z_]{4,})\s*[:\s]\s*(\S*).*")
+_SECTIONS = ("NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION")
+
+
+def _degrees(points: Floats) -> Floats:
+    """From degrees.minutes."""
+    return np.trunc(points) + 5 * (points - np.trunc(points)) / 3
+
+
+def _geographic(points: Floats) -> Floats:
+    """TSPLIB fixes both the radius and the digits of pi."""
+    return np.floor(6378.388 * angles_between(*(3.141592 * _degrees(points).T / 180)) + 1)
+
+
+def _pseudo_euclidean(points: Floats) -> Floats:
+    return np.asarray(np.ceil(np.sqrt(((points - points[:, None]) ** 2).sum(axis=2) / 10)))
+
+
+_METRICS: dict[str, Callable[[Floats], Floats]] = {
+    "EUC_2D": lambda points: np.floor(distances_between(points) + 0.5),
+    "CEIL_2D": lambda points: np.ceil(distances_between(points)),
+    "ATT": _pseudo_euclidean,
+    "GEO": _geographic,
+}
+_TRIANGLES = {
+    **dict.fromkeys(["UPPER_ROW", "LOWER_COL"], (np.triu, 1)),
+    **dict.fromkeys(["LOWER_ROW", "UPPER_COL"], (np.tril, -1)),
+    **dict.fromkeys(["UPPER_DIAG_ROW", "LOWER_DIAG_COL"], (np.triu, 0)),
+    **dict.fromkeys(["LOWER_DIAG_ROW", "UPPER_DIAG_COL"], (np.tril, 0)),
+}
+
+
+def is_tsplib(lines: list[str]) -> bool:
+    """Whether one of the first lines has a keyword that only TSPLIB has."""
+    return any(_SIGN.match(line) for line in lines[:100])
+
+
+def read_tsplib(path: FilePath, lines: list[str]) -> Problem:
+    """A file of TYPE TSP or ATSP."""
+    file = _File(path, lines)
+    file.choice("TYPE", ("TSP", "ATSP"), default="TSP")
+    size = file.dimension()
+    metric = file.choice("EDGE_WEIGHT_TYPE", (*_METRICS, "EXPLICIT"))
+    if metric == "EXPLICIT":
+        distances = file.matrix(size)
+        drawn = [name for name in _SECTIONS[::2] if name in file.sections]
+        points = file.points(drawn[0], size) if drawn else None
+    else:
+        points = file.points("NODE_COORD_SECTION", size)
+        distances = _METRICS[metric](points)
+        points = _degrees(points)[:, ::-1] if metric == "GEO" else points
+    np.fill_diagonal(distances, 0)
+    return Problem(whole_if_possible(distances), numbered(size), points)
+
+
+class _File:
+    """The keywords and sections, each with the line that it is on."""
+
+    def __init__(self, path: FilePath, lines: list[str]) -> None:
+        self._path = path
+        self._keywords: dict[str, tuple[int, str]] = {}
+        self.sections: dict[str, tuple[int, list[Row]]] = {}
+        rows: list[Row] | None = None
+        for at, raw in enumerate(lines, 1):
+            line = raw.strip().upper()
+            if line in ("EOF", "\x1a"):
+                break
+            if section := _SECTION.fullmatch(line):
+                if section[1] not in _SECTIONS or section[1] in self.sections:
+                    raise line_error(path, at, f"cannot use this {section[1]}; remove it")
+                self.dimension()
+                rows, line = [], section[2]
+                self.sections[section[1]] = at, rows
+            elif (keyword := _KEYWORD.fullmatch(line)) and (rows is None or ":" in line):
+                self._keywords[keyword[1]] = at, keyword[2]
+                continue
+            if rows is not None and line and not line.startswith("#"):
+                rows.append(Row(at, line.split()))
+
+    def dimension(self) -> int:
+        """The number of cities, which is checked before any section is read."""
+        line, value = self._keyword("DIMENSION")
+        size = finite_number(self._path, line, value)
+        if size < 1 or size % 1:
+            raise line_error(self._path, line, "DIMENSION must be a whole number from 1 up")
+        require_few_cities(int(size), f"{self._path}, line {line}: ")
+        return int(size)
+
+    def choice(self, key: str, choices: Collection[str], default: str | None = None) -> str:
+        """The value of a keyword."""
+        if default and key not in self._keywords:
+            return default
+        line, value = self._keyword(key)
+        if value not in choices:
+            listed = ", ".join(choices)
+            raise line_error(self._path, line, f"{key} is {value[:40]!r}; use one of {listed}")
+        return value
+
+    def points(self, section: str, size: int) -> Floats:
+        """The lines `index x y`, in the order of their indices."""
+        start, rows = self._section(section)
+        points = np.full((size, 2), np.nan)
+        for line, cells in rows:
+            if len(cells) != 3:
+                raise line_error(self._path, line, "must hold a city's index, its x and its y")
+            index, *point = (finite_number(self._path, line, cell) for cell in cells)
+            if index % 1 or not 1 <= index <= size or not np.isnan(points[int(index) - 1, 0]):
+                expected = f"give each index from 1 to DIMENSION, {size}, once"
+                raise line_error(self._path, line, f"found the index {index:.15g}; {expected}")
+            points[int(index) - 1] = point
+        if len(rows) < size:
+            found = f"{section} has {len(rows)} cities, but DIMENSION is {size}"
+            raise line_error(self._path, start, f"{found}; correct it, or fetch the whole file")
+        return points
+
+    def matrix(self, size: int) -> Floats:
+        """The explicit distances, whose line breaks mean nothing."""
+        layout = self.choice("EDGE_WEIGHT_FORMAT", ("FULL_MATRIX", *_TRIANGLES))
+        listed = np.ones((size, size), bool)
+        if layout in _TRIANGLES:
+            side, offset = _TRIANGLES[layout]
+            listed = side(listed, offset)
+        start, rows = self._section("EDGE_WEIGHT_SECTION")
+        values = [finite_number(self._path, row.line, cell) for row in rows for cell in row.cells]
+        if len(values) != listed.sum():
+            found = f"{len(values):,} numbers follow, but {layout} needs {listed.sum():,}"
+            raise line_error(self._path, start, f"{found} for {size} cities; check DIMENSION")
+        matrix = np.zeros((size, size))
+        matrix[listed] = values
+        return np.where(listed, matrix, matrix.T)
+
+    def _keyword(self, key: str) -> tuple[int, str]:
+        if key not in self._keywords:
+            raise InputError(f"{self._path}: has no line '{key}: ...' above its data; add it")
+        return self._keywords[key]
+
+    def _section(self, name: str) -> tuple[int, list[Row]]:
+        if name not in self.sections:
+            raise InputError(f"{self._path}: has no {name}; add it, or fetch the whole file")
+        return self.sections[name]

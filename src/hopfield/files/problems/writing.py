@@ -1,0 +1,51 @@
+"""Writing a solution: a CSV table or, for a name that ends in `.tour`, a TSPLIB tour."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hopfield.core.arrays import FilePath
+from hopfield.core.atomic import replacing
+from hopfield.core.errors import InputError
+from hopfield.core.text import printable
+from hopfield.files.problems.problem import numbered
+from hopfield.files.text import write_csv
+from hopfield.optimize.results import Solution, Tour
+
+
+def write_solution(
+    path: FilePath, solution: Solution | Tour, names: Sequence[str] | None = None
+) -> None:
+    """Write the columns `name,state`, or for a tour `stop,name`. Names default to 1, 2, 3..."""
+    values = (solution.tour if isinstance(solution, Tour) else solution.state).tolist()
+    names = numbered(len(values)) if names is None else names
+    if len(names) != len(values):
+        raise InputError(f"names has {len(names)} entries, but the solution has {len(values)}")
+    if solution_format(path, isinstance(solution, Tour)) == ".tour":
+        _write_tsplib_tour(path, values, solution.value)
+    elif isinstance(solution, Tour):
+        write_csv(path, [("stop", "name"), *enumerate((names[city] for city in values), 1)])
+    else:
+        write_csv(path, [("name", "state"), *zip(names, values, strict=True)])
+
+
+def solution_format(path: FilePath, tour: bool) -> str:
+    """The file's suffix. Call it early, to refuse a bad one before the work."""
+    suffixes = (".csv", ".txt", ".tour") if tour else (".csv", ".txt")
+    if (suffix := Path(path).suffix.lower()) not in suffixes:
+        raise InputError(f"{path}: not a name for a solution; end it with {' or '.join(suffixes)}")
+    return suffix
+
+
+def _write_tsplib_tour(path: FilePath, tour: list[int], length: float) -> None:
+    lines = [
+        f"NAME : {printable(Path(path).name)}",
+        f"COMMENT : Length {length}",
+        "TYPE : TOUR",
+        f"DIMENSION : {len(tour)}",
+        "TOUR_SECTION",
+        *(str(city + 1) for city in tour),
+        "-1",
+        "EOF\n",
+    ]
+    with replacing(path) as file:
+        file.write("\n".join(lines).encode())

@@ -1,0 +1,151 @@
+"""A dimod sampler with the parameters of dwave-samplers' `SimulatedAnnealingSampler`.
+
+dimod minimises sum over pairs of J s s + h's, so the network's weights are -J and its biases -h.
+"""
+
+from collections.abc import Callable, Sequence
+from time import perf_counter_ns
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hopfield.core.arrays import Floats
+from hopfield.core.errors import InputError, needs_extra
+from hopfield.core.options import finite_numbers, generator, numbers, one_of, whole_number
+from hopfield.optimize.matrices import Matrix, problem_matrix
+from hopfield.optimize.sampling import Sampler
+
+with needs_extra("dimod"):
+    import dimod
+
+_SCHEDULES = ("linear", "geometric", "custom")
+_PARAMETERS = (
+    *("beta_range", "num_reads", "num_sweeps", "num_sweeps_per_beta", "beta_schedule_type"),
+    *("seed", "interrupt_function", "beta_schedule", "initial_states"),
+    *("initial_states_generator", "randomize_order", "proposal_acceptance_criteria", "threads"),
+)
+
+
+class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
+    """Anneals a binary quadratic model as a stochastic Hopfield network."""
+
+    @property
+    def parameters(self) -> dict[str, list[str]]:
+        """The keywords of `sample`, each with the properties that bear on it."""
+        plain: dict[str, list[str]] = {name: [] for name in _PARAMETERS}
+        return plain | {"beta_schedule_type": ["beta_schedule_options"]}
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        """The choices for `beta_schedule_type`."""
+        return {"beta_schedule_options": _SCHEDULES}
+
+    def sample(
+        self,
+        bqm: Any,
+        beta_range: Sequence[float] | None = None,
+        num_reads: int | None = None,
+        num_sweeps: int | None = None,
+        num_sweeps_per_beta: int = 1,
+        beta_schedule_type: str | None = None,
+        seed: int | None = None,
+        interrupt_function: Callable[[], bool] | None = None,
+        beta_schedule: Sequence[float] | None = None,
+        initial_states: Any = None,
+        initial_states_generator: str = "random",
+        randomize_order: bool = False,
+        proposal_acceptance_criteria: str = "Metropolis",
+        threads: int | None = None,
+        **unknown: Any,
+    ) -> Any:
+        """A `SampleSet` with one sample for each read.
+
+        With no betas given, the schedule comes from the model's scale and each read ends with a
+        descent. Given betas are followed exactly, with no descent.
+        """
+        started = perf_counter_ns()
+        for name in unknown:
+            raise InputError(f"{name}= is not an option; choose from {', '.join(_PARAMETERS)}")
+        one_of("randomize_order", randomize_order, (False,))
+        one_of("proposal_acceptance_criteria", proposal_acceptance_criteria, ("Metropolis",))
+        spacing = one_of("beta_schedule_type", beta_schedule_type, (None, *_SCHEDULES))
+        repeats = whole_number("num_sweeps_per_beta", num_sweeps_per_beta)
+        betas = _custom_betas(beta_schedule, spacing)
+        sweeps = _sweep_count(num_sweeps, repeats, betas)
+        rng = generator(None if seed is None else whole_number("seed", seed, least=0))
+        starts = self.parse_initial_states(
+            bqm, initial_states, initial_states_generator, num_reads, int(rng.integers(2**31))
+        ).initial_states
+        if not bqm.num_variables:
+            return starts
+
+        spins = np.where(starts.record.sample > 0, np.int8(1), np.int8(-1))
+        sampler = Sampler(*_network(bqm, starts.variables), spins, rng)
+        automatic = betas is None and beta_range is None
+        if betas is None and automatic and spacing is None:
+            betas = sampler.own_betas()
+        elif betas is None:
+            ends = sampler.own_betas()[[0, -1]] if automatic else beta_range
+            betas = _betas_between(ends, sweeps // repeats, spacing or "geometric")
+
+        prepared = perf_counter_ns()
+        enough = interrupt_function or (lambda: False)
+        descend = automatic and sweeps > 0
+        spins = sampler.run(betas, sweeps, descend=descend, threads=threads, enough=enough)
+        sampled = perf_counter_ns()
+        states = spins if bqm.vartype is dimod.SPIN else (spins + 1) // 2
+        samples = dimod.SampleSet.from_samples_bqm((states, starts.variables), bqm)
+        samples.info.update(
+            beta_range=betas[[0, -1]].tolist() if beta_range is None else beta_range,
+            beta_schedule_type=spacing or ("custom" if beta_range is None else "geometric"),
+            timing={
+                "preprocessing_ns": prepared - started,
+                "sampling_ns": sampled - prepared,
+                "postprocessing_ns": perf_counter_ns() - sampled,
+            },
+        )
+        return samples
+
+
+def _network(bqm: Any, order: Any) -> tuple[Matrix, Floats]:
+    """The weights and biases. For a BINARY model they follow from x = (1 + s) / 2."""
+    linear, (rows, columns, quadratic), _ = bqm.to_numpy_vectors(variable_order=order)
+    biases = -finite_numbers("bqm.linear", linear).astype(float)
+    pairs = -finite_numbers("bqm.quadratic", quadratic).astype(float)
+    triangle = sparse.csr_array((pairs, (rows, columns)), shape=(len(biases),) * 2)
+    weights = problem_matrix("bqm", triangle + triangle.T)
+    if bqm.vartype is dimod.SPIN:
+        return weights, biases
+    return weights / 4, biases / 2 + weights.sum(axis=1) / 4
+
+
+def _custom_betas(schedule: Sequence[float] | None, spacing: str | None) -> Floats | None:
+    if schedule is None and spacing != "custom":
+        return None
+    if schedule is None or spacing not in (None, "custom"):
+        raise InputError('give beta_schedule= together with beta_schedule_type="custom"')
+    betas = numbers("beta_schedule", schedule).astype(float)
+    if betas.ndim != 1 or not betas.size or not (betas >= 0).all():
+        raise InputError("beta_schedule= must be a list of numbers from 0 up")
+    return betas
+
+
+def _sweep_count(sweeps: int | None, repeats: int, betas: Floats | None) -> int:
+    implied = 1000 if betas is None else len(betas) * repeats
+    count = implied if sweeps is None else whole_number("num_sweeps", sweeps, least=0)
+    if betas is not None and count != implied:
+        raise InputError(f"beta_schedule= makes {implied} sweeps; leave out num_sweeps=")
+    if count % repeats:
+        raise InputError("num_sweeps= must be a multiple of num_sweeps_per_beta=")
+    return count
+
+
+def _betas_between(beta_range: Any, count: int, spacing: str) -> Floats:
+    ends = finite_numbers("beta_range", beta_range).astype(float)
+    if ends.shape != (2,) or ends.min() < 0 or (ends.min() == 0 and spacing == "geometric"):
+        raise InputError(
+            'beta_range= must be two numbers above 0, or from 0 with beta_schedule_type="linear"'
+        )
+    space = np.linspace if spacing == "linear" else np.geomspace
+    return space(ends[0], ends[1], count) if count > 1 else ends[1:]
