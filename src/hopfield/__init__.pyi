@@ -24,9 +24,13 @@ from .files.writing import write_patterns as write_patterns
 from .memories.bam import BAM as BAM
 from .memories.base import Memory as Memory
 from .memories.continuous import ContinuousHopfield as ContinuousHopfield
+from .memories.choosing import store as store
+from .memories.dense import DenseMemory as DenseMemory
 from .memories.hetero import HeteroMemory as HeteroMemory
 from .memories.hopfield import Hopfield as Hopfield
 from .memories.loading import load as load
+from .memories.modern import ModernHopfield as ModernHopfield
+from .memories.modern import ModernResult as ModernResult
 from .memories.pairs import PairMemory as PairMemory
 from .memories.pairs import PairResult as PairResult
 from .optimize.quadratic import solve_ising as solve_ising

@@ -29,16 +29,19 @@ class Coding:
     dtype: str
 
     @classmethod
-    def read(cls, patterns: Array, name: str = "patterns") -> tuple[Self, Signs]:
-        """The coding of complete patterns, and their signs in the same shape."""
-        signs, found = _signs_and_values(patterns, threads=1)
+    def of(cls, patterns: Array, name: str = "patterns") -> Self:
+        """The coding of complete patterns."""
+        found = _values_in(patterns)
         for off, on in _CODINGS:
             if found <= {off, on}:
-                if 0 in found:
-                    signs += signs - 1
                 dtype = np.result_type(patterns, np.int8) if off else patterns.dtype
-                return cls(off, on, dtype.name), signs
+                return cls(off, on, dtype.name)
         raise _not_binary(name, patterns, unknown_allowed=False)
+
+    @classmethod
+    def read(cls, patterns: Array, name: str = "patterns") -> tuple[Self, Signs]:
+        """The coding of complete patterns, and their signs in the same shape."""
+        return cls.of(patterns, name), (patterns > 0).view(np.int8) * 2 - 1
 
     def read_probes(
         self, probes: Array, zero: Zero = None, name: str = "probe", threads: int | None = 1
@@ -76,8 +79,19 @@ class Coding:
 
 def is_binary(values: Array) -> bool:
     """Whether the known cells of `values` fit one of the codings."""
-    found = _signs_and_values(values, threads=1)[1] - {"nan"}
+    found = _values_in(values) - {"nan"}
     return any(found <= set(coding) for coding in _CODINGS)
+
+
+def _values_in(values: Array) -> set[int | str]:
+    """As `_signs_and_values`, with no array as large as `values`. It stops at the first "other"."""
+    flat, step = values.reshape(-1), _CACHE_BYTES // values.itemsize
+    found: set[int | str] = set()
+    for start in range(0, flat.size, step):
+        block = flat[start : start + step]
+        if "other" in (found := found | _read_block(block, np.empty(block.size, np.int8))):
+            break
+    return found
 
 
 def _signs_and_values(values: Array, threads: int | None) -> tuple[Signs, set[int | str]]:

@@ -15,6 +15,8 @@ from hopfield.core.options import numbers
 from hopfield.core.shapes import is_batch, stack_of_patterns
 from hopfield.core.text import counted
 
+_PACKED_AT_ONCE = 2**20
+
 
 @dataclass(frozen=True, eq=False)
 class Labels:
@@ -101,8 +103,10 @@ class BinaryPatterns:
     ) -> Self:
         """Check and pack the user's patterns."""
         stack = stack_of_patterns(patterns, shape, name)
-        coding, signs = Coding.read(stack, name)
-        bits = pack(signs.reshape(len(stack), -1) > 0)
+        coding, size = Coding.of(stack, name), stack[0].size
+        bits, step = np.empty((len(stack), -(-size // 64)), "<u8"), _PACKED_AT_ONCE // size + 1
+        for start in range(0, len(stack), step):
+            bits[start : start + step] = pack(stack[start : start + step].reshape(-1, size) > 0)
         return cls(bits, stack.shape[1:], coding, Labels.read(labels, len(stack)))
 
     def __len__(self) -> int:

@@ -13,6 +13,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 32
@@ -72,6 +73,28 @@ def any_set(typing: Any, lanes: Any) -> Any:
         return builder.icmp_unsigned("!=", builder.bitcast(values[0], bits), bits(0))
 
     return types.boolean(lanes), build
+
+
+@_instruction
+def count_bits(typing: Any, lanes: Any) -> Any:
+    """The number of set bits in each lane."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        name = f"llvm.ctpop.v{LANES}i{lanes.dtype.bitwidth}"
+        kind = ir.FunctionType(lanes.vector, [lanes.vector])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+    return lanes(lanes), build
+
+
+@_instruction
+def lesser(typing: Any, first: Any, second: Any) -> Any:
+    """The smaller in each lane."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(builder.icmp_signed("<", *values), *values)
+
+    return first(first, first), build
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:

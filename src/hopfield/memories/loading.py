@@ -9,6 +9,8 @@ from hopfield.core.arrays import FilePath
 # Classes go by their public names, so that opening one kind does not import the others.
 MODELS = {
     "hopfield": "Hopfield",
+    "dense": "DenseMemory",
+    "modern": "ModernHopfield",
     "bam": "BAM",
     "hetero": "HeteroMemory",
     "continuous": "ContinuousHopfield",

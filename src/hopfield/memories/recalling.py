@@ -77,20 +77,8 @@ def recall(
     seeds = new_streams(rng, len(probes))
 
     def run(part: slice) -> dict[str, Any]:
-        descent = Descent(landscape.for_probes(part), plan, probes.signs[part], seeds[part])
-        descent.run(None if probes.held is None else probes.held[part], gains)
-        batch, recorder = descent.batch, descent.recorder
-        probes.coding.decode(batch.states, out=states[part])
-        fields: dict[str, Any] = {"status": STATUSES[batch.status], "sweeps": batch.sweeps}
-        fields["energy"] = descent.energies()
-        if stored is not None:
-            fields |= match_fields(stored, probes.signs[part], batch.states)
-        if recorder is not None:
-            fields["trajectory"] = [probes.decode(np.array(run)) for run in recorder.states]
-            fields["energies"] = [np.array(run) for run in recorder.energies]
-            fields["energy"] = np.array([run[-1] for run in recorder.energies])
-            if plan.record == "updates":
-                fields["updates"] = recorder.updates
+        ends, fields = descend(landscape, plan, probes, part, seeds, stored, gains)
+        probes.coding.decode(ends, out=states[part])
         return fields
 
     parts = in_chunks(
@@ -99,6 +87,32 @@ def recall(
     fields = joined_fields(parts or [run(slice(0))])
     fields |= {"states": states.reshape(-1, *probes.given_shape), "shape": probes.shape}
     return Result(**fields) if probes.is_batch else Result.of_probe(fields)
+
+
+def descend(
+    landscape: Landscape,
+    plan: Plan,
+    probes: Probes,
+    part: slice | Array,
+    seeds: Array,
+    stored: BinaryPatterns | None,
+    gains: Array | None = None,
+) -> tuple[Signs, dict[str, Any]]:
+    """Where one chunk of the probes ends, and its other fields of a `Result`."""
+    descent = Descent(landscape.for_probes(part), plan, probes.signs[part], seeds[part])
+    descent.run(None if probes.held is None else probes.held[part], gains)
+    batch, recorder = descent.batch, descent.recorder
+    fields: dict[str, Any] = {"status": STATUSES[batch.status], "sweeps": batch.sweeps}
+    fields["energy"] = descent.energies()
+    if stored is not None:
+        fields |= match_fields(stored, probes.signs[part], batch.states)
+    if recorder is not None:
+        fields["trajectory"] = [probes.decode(np.array(run)) for run in recorder.states]
+        fields["energies"] = [np.array(run) for run in recorder.energies]
+        fields["energy"] = np.array([run[-1] for run in recorder.energies])
+        if plan.record == "updates":
+            fields["updates"] = recorder.updates
+    return batch.states, fields
 
 
 def joined_fields(parts: list[dict[str, Any]]) -> dict[str, Any]:
