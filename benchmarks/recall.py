@@ -1,0 +1,127 @@
+"""Storing and recalling in `hf.Hopfield`, beside the fastest packaged peers."""
+
+import hopfieldkit
+import hopfieldnetwork
+import numpy as np
+
+import hopfield as hf
+from benchmarks.harness import (
+    best_time,
+    duration,
+    in_fresh_process,
+    letters,
+    mnist,
+    random_patterns,
+    ratio,
+    table,
+)
+
+RULES = {"Hebb": "hebb", "default": None}
+SIZES = [(100, 10, 20000), (1024, 100, 4000), (4096, 300, 300), (16384, 500, 64)]
+MEGAPIXEL = """
+import time, hopfield as hf
+from benchmarks.harness import random_patterns
+patterns = random_patterns(100, 2**20).reshape(100, 1024, 1024)
+probe = hf.corrupt(patterns[:1], 0.3, rng=0)[0]
+start = time.perf_counter()
+net = hf.Hopfield(patterns, rule={rule!r})
+for _ in range(3):
+    print(time.perf_counter() - start)
+    start = time.perf_counter()
+    assert net.recall(probe, rng=0, threads=1).index == 0
+"""
+
+
+def report():
+    return "\n\n".join([accuracy(), recalling(), storing(), megapixel()])
+
+
+def accuracy():
+    digits, rows = mnist()[0][:200] > 127, []
+    cases = [
+        ("200 MNIST digits", digits, "15% flipped", 0.98),
+        ("Random, N = 400, load 0.5", random_patterns(200, 400), "15% flipped", 0.95),
+        ("26 letters, 32 x 32", letters(), "15% flipped", 0.98),
+        ("200 MNIST digits", digits, "lower half unknown", 0.98),
+    ]
+    for name, patterns, damage, target in cases:
+        wanted = patterns.repeat(2000 // len(patterns) if "flipped" in damage else 1, axis=0)
+        if "flipped" in damage:
+            probes = hf.corrupt(wanted, 0.15, rng=0)
+        else:
+            probes = wanted.astype(float)
+            probes[:, 14:] = np.nan
+        ends = [hf.Hopfield(patterns, rule=rule).recall(probes, rng=0) for rule in RULES.values()]
+        shares = [(end.states == wanted).reshape(len(wanted), -1).all(1).mean() for end in ends]
+        rows.append([name, damage, *(f"{share:.1%}" for share in shares), f"{target:.0%}"])
+    return (
+        "Share of probes recalled exactly, from about 2,000 noisy ones or one for each hidden "
+        "digit. The digits are the first 200 of a fixed shuffle, cut at grey level 127.\n\n"
+        + table(["Patterns", "Damage", "Hebb", "Default", "Target"], rows)
+    )
+
+
+def recalling():
+    rows = [row for sizes in SIZES for row in _recall_rows(*sizes)]
+    header = ["N, P", "Rule", "hopfieldkit", "In a batch", "Faster by", "One a call", "Faster by"]
+    return (
+        "Time for a probe through `recall`, on one thread, for random patterns with 10% of cells "
+        "flipped. hopfieldkit, the fastest packaged peer, runs Hebb's rule in random order, one "
+        "probe a call. The targets at N = 1024 are 250x and 40x for Hebb, and 80x for the default "
+        "in a batch; that for two threads is 1.7x.\n\n" + table([*header, "Two threads"], rows)
+    )
+
+
+def _recall_rows(size, count, batch):
+    patterns = random_patterns(count, size)
+    probes = hf.corrupt(patterns[np.arange(batch) % count], 0.1, rng=0)
+    peer, few = hopfieldkit.HopfieldNetwork(size).fit(patterns), probes[: max(2, batch // 200)]
+    theirs = _each(lambda probe: peer.recall(probe, order="random", seed=0), few)
+    named = {"Hebb": (250, 40), "default": (80, 2)} if size == 1024 else {}
+    for name, rule in RULES.items():
+        net = hf.Hopfield(patterns, rule=rule)
+        one, two = (_batch(net, probes, threads) for threads in (1, 2))
+        single = _each(lambda probe, net=net: net.recall(probe, rng=0, threads=1), few)
+        targets = named.get(name, (2, 2))
+        yield [
+            *(f"{size}, {count}", name, duration(theirs)),
+            *(duration(one), ratio(theirs / one, targets[0])),
+            *(duration(single), ratio(theirs / single, targets[1])),
+            ratio(one / two, 1.7 if size == 1024 else None),
+        ]
+
+
+def _each(recall, probes):
+    return best_time(lambda: [recall(probe) for probe in probes]) / len(probes)
+
+
+def _batch(net, probes, threads):
+    return best_time(lambda: net.recall(probes, rng=0, threads=threads), 9) / len(probes)
+
+
+def storing():
+    patterns = random_patterns(100, 1024)
+    theirs = best_time(lambda: hopfieldnetwork.HopfieldNetwork(1024).train_pattern(patterns.T))
+    rows = []
+    for name, rule in RULES.items():
+        alone = best_time(lambda rule=rule: hf.Hopfield(patterns, rule=rule))
+        ready = best_time(lambda rule=rule: hf.Hopfield(patterns, rule=rule).recall(patterns[0]))
+        rows.append([name, duration(theirs), duration(alone), duration(ready), ratio(theirs / ready, 2)])
+    return (
+        "Storing 100 patterns of 1024 cells. The first recall builds the kernels' own form of the "
+        "weights, so the ratio counts it.\n\n"
+        + table(["Rule", "hopfieldnetwork", "Store", "With the first recall", "Faster by"], rows)
+    )
+
+
+def megapixel():
+    rows = []
+    for name, rule in RULES.items():
+        in_fresh_process(MEGAPIXEL.format(rule=rule).replace("(100,", "(2,"))
+        times, peak = in_fresh_process(MEGAPIXEL.format(rule=rule))
+        rows.append([name, *(duration(float(t)) for t in times.split()), f"{peak / 1e9:.2f} GB"])
+    return (
+        "100 patterns of 1024 x 1024 cells, with 30% of a probe flipped, in a new process with "
+        "cached kernels. The targets are 2 s a recall, and 1 GB for Hebb or 2 GB for the default."
+        "\n\n" + table(["Rule", "Store", "First recall", "Next recall", "Peak memory"], rows)
+    )
