@@ -106,7 +106,9 @@ def storing():
     for name, rule in RULES.items():
         alone = best_time(lambda rule=rule: hf.Hopfield(patterns, rule=rule))
         ready = best_time(lambda rule=rule: hf.Hopfield(patterns, rule=rule).recall(patterns[0]))
-        rows.append([name, duration(theirs), duration(alone), duration(ready), ratio(theirs / ready, 2)])
+        rows.append(
+            [name, duration(theirs), duration(alone), duration(ready), ratio(theirs / ready, 2)]
+        )
     return (
         "Storing 100 patterns of 1024 cells. The first recall builds the kernels' own form of the "
         "weights, so the ratio counts it.\n\n"

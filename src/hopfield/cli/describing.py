@@ -10,7 +10,7 @@ def summary(memory: Any) -> str:
     """`26 patterns of 32 x 32, 26 stable`."""
     if not memory.count:
         return f"{memory.held}; {hf.stability(memory)}"
-    from hopfield.memories.storing import stable_count
+    from hopfield.memories.choosing import stable_count
 
     stable, tried = stable_count(memory)
     sample = "" if tried == memory.count else f" in a sample of {counted(tried, 'pattern')}"

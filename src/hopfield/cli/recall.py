@@ -112,7 +112,7 @@ def _units(order: str | None) -> list[int] | None:
 
 
 def _write(path: str, answers: Any, read: Any, other_side: bool, inputs: list[Path]) -> None:
-    """In the probes' own format and under their own labels, unless these are a pair's other side."""
+    """In the probes' own format and under their labels, unless these are a pair's other side."""
     if other_side:
         names = None if Path(path).suffix else [re.sub(r"\.\w+", "", name) for name in read.names]
         hf.write_patterns(path, answers, names, spare=inputs)

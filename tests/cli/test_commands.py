@@ -1,0 +1,165 @@
+"""The commands that store and recall, each in a process of its own, as users run them."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from PIL import Image
+
+import hopfield as hf
+from tests.oracles import signs
+
+LETTERS, NAMES = hf.letters(16)
+
+
+@pytest.fixture
+def letters(tmp_path):
+    """A folder of A to E, black on white, and their memory."""
+    (tmp_path / "letters").mkdir()
+    for letter, name in zip(LETTERS[:5], NAMES, strict=False):
+        Image.fromarray(~letter).save(tmp_path / "letters" / f"{name}.png")
+    hf.Hopfield(LETTERS[:5], NAMES[:5]).save(tmp_path / "m.npz")
+    return tmp_path / "letters"
+
+
+def objects(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def test_demo(cli, tmp_path):
+    printed = cli("demo", "-o", "out").stdout
+    assert "recalled: R" in printed
+    assert "Hebb's rule keeps 0 of the 26" in printed
+    assert Image.open(tmp_path / "out" / "hopfield-demo.png").width > 1000
+
+
+def test_help_imports_neither_numba_nor_matplotlib():
+    command = [sys.executable, "-X", "importtime", "-m", "hopfield", "recall", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "--noise" in done.stdout
+    assert "numba" not in done.stderr
+    assert "matplotlib" not in done.stderr
+
+
+def test_pictures_go_in_and_come_out_alike(cli, letters, tmp_path):
+    assert "5 patterns of 16 x 16, 5 stable" in cli("store", letters, "-o", "new.npz").stdout
+    damage = ["--noise", 0.1, "--hide", 0.2, "--seed", 0]
+    pictures = ["--plot", "a.png", "--gif", "a.gif"]
+    runs = objects(cli("recall", "new.npz", letters, *damage, *pictures, "-o", "out", "--json"))
+    assert [(run["probe"], run["label"]) for run in runs] == [(f"{n}.png", n) for n in "ABCDE"]
+    for file in letters.iterdir():
+        assert_array_equal(Image.open(tmp_path / "out" / file.name), Image.open(file))
+    assert Image.open(tmp_path / "a.gif").n_frames > 1
+
+
+def test_add_forget_and_info(cli, letters, tmp_path):
+    np.savez(tmp_path / "more.npz", patterns=LETTERS[5:7].reshape(2, -1))
+    cli("add", "m.npz", "more.npz")
+    cli("forget", "m.npz", "B", "D")
+    (fields,) = objects(cli("info", "m.npz", "--json", "--weights", "w.npy", "--plot", "p.svg"))
+    assert fields["labels"] == ["A", "C", "E", None, None]
+    assert (fields["model"], fields["count"], fields["shape"]) == ("hopfield", 5, [16, 16])
+    assert_array_equal(np.load(tmp_path / "w.npy"), hf.Hopfield(LETTERS[[0, 2, 4, 5, 6]]).weights)
+
+
+def test_a_label_that_is_a_number_can_be_forgotten(cli, tmp_path):
+    hf.Hopfield(LETTERS[:3], [7, 8, 7]).save(tmp_path / "m.npz")
+    cli("forget", "m.npz", 7)
+    assert hf.load(tmp_path / "m.npz").labels == [8]
+
+
+def test_a_hand_calculation(cli, tmp_path):
+    (tmp_path / "w.csv").write_text("0,1,1,-1\n1,0,1,-1\n1,1,0,-1\n-1,-1,-1,0\n")
+    (tmp_path / "x.csv").write_text("0,0,1,0\n")
+    network = ["--from-weights", "w.csv", "--external-input", "x.csv", "--units", "Binary"]
+    cli("store", *network, "-o", "m.npz")
+    lines = cli("recall", "m.npz", "x.csv", "--order", "0,3,2,1", "--trace").stdout.splitlines()
+    first_sweep = [line.split()[1:] for line in lines[2:6]]
+    assert first_sweep == [s.split() for s in ("0 1 1 -2", "3 -2 0 -2", "2 2 1 -2", "1 2 1 -4")]
+    assert lines[-1].endswith("-> 1 1 1 0")
+
+
+@pytest.mark.parametrize("model", ["hetero", "bam"])
+def test_pairs(cli, letters, tmp_path, model):
+    codes = signs("++------ --++---- ----++-- ------++ +-+-+-+-").astype(int)
+    rows = [f"{name},{','.join(map(str, code))}" for name, code in zip(NAMES, codes, strict=False)]
+    (tmp_path / "codes.csv").write_text("\n".join(reversed(rows)))
+    cli("store", letters, "--outputs", "codes.csv", "--model", model, "-o", "p.npz")
+    cli("recall", "p.npz", letters, "--noise", 0.05, "--seed", 0, "-o", "o.npy", "--plot", "p.png")
+    assert_array_equal(np.load(tmp_path / "o.npy"), codes)
+    back = cli("recall", "p.npz", "codes.csv", "--reverse", "-o", "b.npy", ok=model == "bam")
+    if model == "bam":
+        assert_array_equal(np.load(tmp_path / "b.npy"), LETTERS[4::-1])
+    else:
+        assert "--model bam" in back.stderr
+
+
+def test_photographs_need_no_option(cli, tmp_path):
+    photos = np.random.default_rng(0).integers(256, size=(3, 9, 12, 3), dtype=np.uint8)
+    hf.write_patterns(tmp_path / "photos", photos[:2], ["a", "b"])
+    Image.fromarray(photos[2]).save(tmp_path / "c.png")
+    assert "modern" in cli("store", "photos", "-o", "m.npz").stderr
+    cli("add", "m.npz", "c.png")
+    cli("recall", "m.npz", "c.png", "--noise", 0.2, "--seed", 0, "-o", "out.png", "--gif", "a.gif")
+    assert_array_equal(Image.open(tmp_path / "out.png"), photos[2])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "fix"),
+    [
+        ("store letters -o m.npz", "--force"),
+        ("store letters -o x.npz --scale none", "--rule hebb"),
+        ("store letters -o x.npz --shape big", "28x28"),
+        ("store letters -o x.npz --model bam", "--outputs"),
+        ("store missing -o x.npz", "check the path"),
+        ("recall m.npz letters --nois 1", "--noise"),
+        ("recall m.npz letters --noise 20", "--noise must be a number from 0 to 1"),
+        ("recall m.npz letters --resize 8x8", "16 x 16"),
+        ("recall m.npz letters -o letters", "input"),
+        ("recall m.npz letters -o m.npz", "input"),
+        ("recall m.npz letters --plot letters/A.png", "input"),
+        ("recall letters/A.png letters", "not a hopfield memory"),
+        ("forget m.npz Z", "the labels are 'A'"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_no_file(cli, letters, tmp_path, arguments, fix):
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+
+    before = files()
+    (line,) = cli(*arguments.split(), ok=False).stderr.splitlines()
+    assert fix in line
+    assert files() == before
+
+
+def test_a_label_cannot_steer_the_terminal(cli, tmp_path):
+    hf.Hopfield(LETTERS[:2], ["\x1b[2J[red]", "b"]).save(tmp_path / "m.npz")
+    assert r"\x1b[2J[red]" in cli("info", "m.npz").stdout
+
+
+def test_it_runs_where_no_cache_can_be_written(cli, letters, tmp_path):
+    (tmp_path / "file").touch()
+    blocked = {"XDG_CACHE_HOME": str(tmp_path / "file"), "PYTHONDONTWRITEBYTECODE": "1"}
+    blocked["NUMBA_CACHE_LOCATOR_CLASSES"] = "UserProvidedCacheLocator"
+    done = cli("info", "m.npz", env=os.environ | blocked | {"NUMBA_CACHE_DIR": ""})
+    assert "5 stable" in done.stdout
+    assert "Compiling" in done.stderr
+
+
+def test_ctrl_c_ends_an_endless_run(cli, letters, tmp_path):
+    arguments = ["recall", "m.npz", "letters", "--temperature", "1", "--max-sweeps"]
+    cli(*arguments, 1)
+    command = [sys.executable, "-m", "hopfield", *arguments, str(10**12)]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as run:
+        time.sleep(3)
+        run.send_signal(signal.SIGINT)
+        try:
+            assert (run.communicate(timeout=30)[1], run.returncode) == ("", 130)
+        finally:
+            run.kill()
