@@ -6,6 +6,7 @@ A CSV file has `source,target[,weight]`, and its nodes may have any names.
 
 import contextlib
 import re
+import unicodedata
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from hopfield.files.text import Row
 from hopfield.optimize.matrices import require_units
 
 _ADD_HEADER = "if it is an edge, put the header source,target above it"
+_MEASURED = re.compile(r"-\d+|-?\d*[.,]\d+(e[+-]?\d+)?")
 _WHOLE = re.compile(r"(\d+)[.,]0+")
 
 
@@ -76,6 +78,7 @@ def read_edges(table: Table, mirror: bool) -> Problem:
     if len(columns) == 2 and not table.header:
         _require_first_is_edge(table, pairs)
     names = list(dict.fromkeys(name for pair in pairs for name in pair))
+    _require_one_spelling(table, names, pairs)
     if all(name.isdecimal() for name in names):
         names.sort(key=lambda name: (len(name), name))
     if not table.roles and any(name in names for name in table.header[:2] if not name.isdecimal()):
@@ -89,7 +92,7 @@ def read_edges(table: Table, mirror: bool) -> Problem:
 
 def _triples(table: Table) -> Floats:
     """The lines after the first. NumPy reads plain ones, many times faster than cell by cell."""
-    if len(table.lines) > 1:
+    if len(table.lines) > 1 and table.separator != ";":  # there a point may mark thousands
         with contextlib.suppress(ValueError):
             delimiter = None if table.separator == " " else table.separator
             values = np.loadtxt(table.lines[1:], delimiter=delimiter, comments=None, ndmin=2)
@@ -110,7 +113,8 @@ def _columns(table: Table) -> list[int]:
         return list(range(first, width))
     table.require_width(table.rows, 1, len(header), "no more than the header names")
     others = [at for at, name in enumerate(header) if name and at not in roles.values()]
-    weights = [roles["weight"]] if "weight" in roles else others
+    numeric = (at for at in others if text.is_data(table.column(at)))
+    weights = [roles["weight"]] if "weight" in roles else list(numeric)
     if len(weights) > 1:
         raise InputError(f"{table.path}: several columns could be the weight; name one 'weight'")
     return [roles["source"], roles["target"], *weights]
@@ -120,7 +124,24 @@ def _node(table: Table, row: Row, column: int) -> str:
     """A node's name. A spreadsheet may have turned 7 into 7.0 in some cells."""
     if column >= len(row.cells) or not (cell := row.cells[column]):
         raise table.error(row.line, f"column {column + 1} is empty; name both ends of the edge")
-    return whole[1] if (whole := _WHOLE.fullmatch(cell)) else text.restored(cell)
+    if cell.isdecimal():
+        return cell
+    if whole := _WHOLE.fullmatch(cell):
+        return whole[1]
+    if _MEASURED.fullmatch(cell):
+        fix = "give source,target,weight or a square matrix"
+        raise table.error(row.line, f"found {cell} where a node belongs; {fix}")
+    return unicodedata.normalize("NFKC", text.restored(cell))
+
+
+def _require_one_spelling(table: Table, names: list[str], pairs: list[list[str]]) -> None:
+    """`Ann` and `ANN` may be one node or two. Single letters are taken as they stand."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if (other := seen.setdefault(name.casefold().rstrip("."), name)) != name and name[1:]:
+            line = table.line_numbers[next(at for at, pair in enumerate(pairs) if name in pair)]
+            fix = "spell them alike, or name them further apart"
+            raise table.error(line, f"{name} and {other} could be one node or two; {fix}")
 
 
 def _require_first_is_edge(table: Table, pairs: list[list[str]]) -> None:

@@ -55,8 +55,8 @@ def _unnamed_columns(table: Table) -> list[int]:
     """The two columns of numbers, leaving out one that counts the rows."""
     width = int(np.median([len(row.cells) for row in table.rows]))
     table.require_width(table.rows, width, width, f"{width}, as the others do")
-    columns = [at for at in range(width) if not _is_worded(table, at)]
-    if len(columns) > 2 and is_count(_column(table, columns[0])):
+    columns = [at for at in range(width) if text.is_data(table.column(at))]
+    if len(columns) > 2 and is_count(table.column(columns[0])):
         del columns[0]
     if len(columns) != 2:
         raise InputError(
@@ -69,19 +69,11 @@ def _unnamed_columns(table: Table) -> list[int]:
 def _names(table: Table, coordinates: list[int]) -> list[str]:
     """From the column of names, or else the first with words, or else the one of identifiers."""
     others = [at for at in range(len(table.rows[0].cells)) if at not in coordinates]
-    worded = next((at for at in others if _is_worded(table, at)), None)
-    counting = next((at for at in others if is_count(_column(table, at))), None)
+    worded = next((at for at in others if not text.is_data(table.column(at))), None)
+    counting = next((at for at in others if is_count(table.column(at))), None)
     choices = (table.roles.get("name"), worded, table.roles.get("id"), counting)
     numbers = numbered(len(table.rows))
     if (column := next((at for at in choices if at is not None), None)) is None:
         return numbers
-    cells = _column(table, column)
+    cells = table.column(column)
     return [text.restored(cell) or number for cell, number in zip(cells, numbers, strict=True)]
-
-
-def _column(table: Table, at: int) -> list[str]:
-    return [row.cells[at] if at < len(row.cells) else "" for row in table.rows]
-
-
-def _is_worded(table: Table, at: int) -> bool:
-    return not text.is_data(_column(table, at))

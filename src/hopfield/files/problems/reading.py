@@ -44,7 +44,7 @@ def read_problem(path: FilePath, kind: str, layout: str | None = None) -> Proble
 def _is_matrix(table: Table, kind: str) -> bool:
     """A list has a few columns however long it is, so only the smallest files need a close look."""
     count, header = len(table.lines), table.header
-    if len(header) == count + 1 and sorted(header[1:]) == sorted(r.cells[0] for r in table.rows):
+    if count <= len(header) and len(set(header) & set(table.column(0))) >= max(2, count - 1):
         return True
     if names_coordinates(table) if kind == "tsp" else names_ends(table):
         return False
@@ -52,10 +52,13 @@ def _is_matrix(table: Table, kind: str) -> bool:
         return max(len(table.row(0).cells), len(table.row(-1).cells)) > 4
     cells = [row.cells for row in find_grid(table).rows]
     values = [[0 if cell in BLANK else number(cell) for cell in row] for row in cells]
-    if max(map(len, cells)) != len(cells) or any(None in row for row in values):
+    worded = any(set(column) == {None} for column in zip(*values, strict=False))
+    if max(map(len, cells)) != len(cells) or worded:
         return False
     if len(cells) > 3 or min(map(len, cells)) < len(cells):
         return True
+    if any(None in row for row in values):
+        return kind == "qubo"
     if kind != "qubo":
         matrix = np.array(values)
         return not matrix.diagonal().any() and (is_triangular(matrix) or (matrix == matrix.T).all())

@@ -30,7 +30,8 @@ _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split
 _KNOWN_HEADERS = ({"source", "target"}, {"x", "y"}, {"latitude", "longitude"})
 _NO_DATA = re.compile(r"[\s,;\"]*|\s*(?:[#%]+(?:\s.*)?)")
 _NAMED = re.compile(r'[\s"\d,;]*[^\W\d_eE]')
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+_TOTAL = re.compile(r'[\s"]*(grand )?totals?\b', re.IGNORECASE)
 _TOP = 20
 """A title and a header are looked for in so many rows."""
 
@@ -51,6 +52,8 @@ class Table:
         self.header = top[start - 1] if headed else []
         self.header_line = self.line_numbers[start - 1]
         del self.lines[:start], self.line_numbers[:start]
+        if _TOTAL.match(self.lines[-1]) and not any(map(_TOTAL.search, self.header)):
+            raise self.error(self.line_numbers[-1], "looks like a row of totals; remove it")
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -66,6 +69,10 @@ class Table:
         """One row of data, without the cost of splitting the others."""
         cells = text.split_cells(self.lines[index], self.separator)
         return Row(self.line_numbers[index], text.trimmed(cells))
+
+    def column(self, at: int) -> list[str]:
+        """One cell from each row."""
+        return [row.cells[at] if at < len(row.cells) else "" for row in self.rows]
 
     def error(self, line: int, message: str) -> InputError:
         """An error about one line."""
@@ -88,18 +95,18 @@ class Table:
 
     def number(self, row: Row, cell: str) -> float:
         """The finite number in a cell of `row`."""
-        if "," in cell and _GROUPED.fullmatch(cell) and not self._decimal_commas:
-            whole, fraction = cell.replace(",", ""), cell.replace(",", ".")
-            raise self.error(row.line, f"{cell} could be {whole} or {fraction}; write one of those")
+        if (grouped := _GROUPED.fullmatch(cell)) and grouped[1] not in self._decimal_marks:
+            either = f"{cell.replace(grouped[1], '')} or {cell.replace(',', '.')}0"
+            raise self.error(row.line, f"{cell} could be {either}; write one of those")
         return finite_number(self.path, row.line, cell)
 
     @cached_property
-    def _decimal_commas(self) -> bool:
-        """Whether the file shows that its commas are decimal ones, and not marks of thousands."""
-        cells = (cell for row in self.rows for cell in row.cells if "," in cell)
-        return self.separator == ";" or any(
-            not _GROUPED.fullmatch(cell) and text.number(cell) is not None for cell in cells
-        )
+    def _decimal_marks(self) -> set[str]:
+        """The marks that other cells show to be decimal, or else the separator's usual one."""
+        cells = (cell for row in self.rows for cell in row.cells if not _GROUPED.fullmatch(cell))
+        numeric = "".join(cell for cell in cells if text.number(cell) is not None)
+        shown = {mark for mark in ".," if mark in numeric}
+        return shown or {"," if self.separator == ";" else "."}
 
 
 def roles_of(cells: list[str]) -> dict[str, int]:
