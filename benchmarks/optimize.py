@@ -14,18 +14,18 @@ from benchmarks.harness import DATA, duration, in_fresh_process, ratio, table
 
 PROBLEMS = DATA / "problems"
 BUDGETS = (0.2, 2, 10)
-AT_EVERY_BUDGET = ("G14", "G22", "G35", "G55")
-"""The peer's longest runs are kept to the graphs whose best cut is hardest to reach."""
 PEERS_SCHEDULE = (0.6, 0.08)
-TARGET_SHARE = 4
 
 METHOD = """\
 One thread. The peer is dwave-samplers' `SimulatedAnnealingSampler`, with the best schedule known
 for it here: temperature linear from 0.6 s to 0.08 s, where s^2 is the mean over units of the sum of
 squared couplings. Its model is built before its clock starts; our times are whole public calls. An
-update is one unit visited in one replica: 32 reads of ours against 4 of the peer's, at equal sweeps.
-A cell "a / b" is the cut that we reach in a quarter of the time that the peer took, and the peer's
-cut, from one long read; each is the mean of several seeds at 0.2 s, and one run otherwise."""
+update is one unit visited in one replica, in 32 reads of ours and 4 of the peer's, at equal sweeps.
+
+"a / b" is our cut in a quarter of the time that the peer took (for the random graphs, half), and
+the peer's cut from one long read. It is the mean of five seeds at 0.2 s, and otherwise one run. The
+gap to the best known cut is that of our run in the last such column, of about 2.5 s. The tours come
+from `solve_tsp` under its defaults."""
 
 
 class Peer:
@@ -68,13 +68,17 @@ def rates(adjacency, peer, sweeps):
 
 
 def race(adjacency, peer, rate, budget, share):
-    """`ours / the peer's`, with the peer given about `budget` seconds and us a share of its time."""
+    """Our cut and the peer's, with it given about `budget` seconds and us a share of its time."""
     cuts = []
     for seed in range(5 if budget < 1 else 1):
         theirs, seconds = peer.run(max(10, int(rate * budget / peer.size)), seed=seed)
-        ours = hf.solve_maxcut(adjacency, seconds=seconds / share, rng=seed, threads=1)
+        ours = hf.solve_maxcut(adjacency, seconds=seconds * share, rng=seed, threads=1)
         cuts.append((ours.value, theirs))
-    ours, theirs = np.mean(cuts, axis=0)
+    return np.mean(cuts, axis=0)
+
+
+def both(cuts):
+    ours, theirs = cuts
     return f"{ours:,.1f} / {theirs:,.1f}".replace(".0", "") + missed(ours < theirs - 1e-6)
 
 
@@ -92,16 +96,14 @@ def gset():
         peer = Peer(adjacency)
         ours, theirs = rates(adjacency, peer, 2000)
         ratios.append(ours / theirs)
-        budgets = BUDGETS if name in AT_EVERY_BUDGET else BUDGETS[:-1]
-        races = [race(adjacency, peer, theirs, budget, TARGET_SHARE) for budget in budgets]
-        cut = hf.solve_maxcut(adjacency, seconds=10, rng=0, threads=1).value
-        gap = f"{cut:,} of {best:,}{missed(cut < 0.995 * best)}"
+        races = [race(adjacency, peer, theirs, budget, 1 / 4) for budget in BUDGETS]
+        gap = 1 - races[-1][0] / best
         speeds = millions(ours), millions(theirs), ratio(ratios[-1])
-        rows.append([name, *speeds, *[*races, ""][: len(BUDGETS)], gap])
+        rows.append([name, *speeds, *map(both, races), f"{gap:.2%}{missed(gap > 0.005)}"])
     mean = ratio(statistics.geometric_mean(ratios), 15)
     rows.append(["Geometric mean", "", "", mean, *[""] * (len(BUDGETS) + 1)])
     header = ["Gset", "Million updates a second", "The peer's", "Ratio"]
-    return table([*header, *(f"Peer at {s:g} s" for s in BUDGETS), "Best known, in 10 s"], rows)
+    return table([*header, *(f"Peer at {s:g} s" for s in BUDGETS), "Below the best known"], rows)
 
 
 def random_graph(size, degree, draw):
@@ -133,9 +135,9 @@ def other_graphs():
         peer = Peer(adjacency)
         ours, theirs = rates(adjacency, peer, sweeps)
         speeds = millions(ours), millions(theirs), ratio(ours / theirs, 2)
-        rows.append([name, *speeds, race(adjacency, peer, theirs, 2, 2)])
+        rows.append([name, *speeds, both(race(adjacency, peer, theirs, 2, 1 / 2))])
     header = ["Random graph", "Million updates a second", "The peer's", "Ratio"]
-    return table([*header, "Peer at 2 s, and half its time"], rows)
+    return table([*header, "Peer at 2 s"], rows)
 
 
 def million_nodes():
@@ -145,13 +147,13 @@ def million_nodes():
             "import hopfield as hf\n"
             "from benchmarks.optimize import random_graph, signs, timed\n"
             f"edges = random_graph(10**6, {degree}, signs)\n"
-            "found, seconds = timed(hf.solve_maxcut, edges, seconds=3, rng=0, threads=1)\n"
+            "found, seconds = timed(hf.solve_maxcut, edges, seconds=5, rng=0, threads=1)\n"
             "print(seconds, found.sweeps)"
         )
         seconds, sweeps = printed.split()
-        taken = duration(float(seconds)) + missed(abs(float(seconds) / 3 - 1) > 0.1)
+        taken = duration(float(seconds)) + missed(abs(float(seconds) / 5 - 1) > 0.1)
         rows.append([f"{degree / 2:g} million edges", f"{peak / 1e6:,.0f} MB", taken, sweeps])
-    return table(["A million nodes", "The process's peak", "Given 3 s, took", "Sweeps"], rows)
+    return table(["A million nodes", "The process's peak", "Given 5 s, took", "Sweeps"], rows)
 
 
 def bqp():

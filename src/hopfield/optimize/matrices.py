@@ -1,11 +1,12 @@
 """The user's matrices, dense or sparse: their checks, and exact sums over them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from hopfield.core.arrays import Array
+from hopfield.core.arrays import Array, Floats
 from hopfield.core.errors import InputError
 from hopfield.core.limits import require_room
 from hopfield.core.options import square_matrix
@@ -52,10 +53,10 @@ def pair_weights(name: str, matrix: Matrix) -> Matrix:
     """The symmetric matrix, zero on the diagonal, that a symmetric or triangular one stands for."""
     matrix = without_diagonal(matrix)
     mirror = matrix.T.tocsr() if is_sparse(matrix) else matrix.T
-    if not count_entries(matrix != mirror):
-        return matrix
     if is_triangular(matrix):
         return matrix + mirror
+    if not count_entries(matrix != mirror):
+        return matrix
     gaps = abs(matrix.astype(float) - mirror.astype(float))
     if matrix.dtype.kind == "f" and gaps.max() <= 64 * np.finfo(matrix.dtype).eps * largest(matrix):
         return matrix / 2 + mirror / 2
@@ -72,13 +73,10 @@ def without_diagonal(matrix: Matrix) -> Matrix:
     diagonal = matrix.diagonal()
     if not diagonal.any():
         return matrix
-    matrix = matrix.copy()
     if is_sparse(matrix):
-        rows = np.repeat(np.arange(len(diagonal)), np.diff(matrix.indptr))
-        matrix.data[matrix.indices == rows] = 0
-        matrix.eliminate_zeros()
-    else:
-        np.fill_diagonal(matrix, 0)
+        return with_entries(matrix, matrix.data * (matrix.indices != _rows(matrix)))
+    matrix = matrix.copy()
+    np.fill_diagonal(matrix, 0)
     return matrix
 
 
@@ -89,8 +87,17 @@ def is_sparse(matrix: Matrix) -> bool:
 
 def is_triangular(matrix: Matrix) -> bool:
     """Whether one side of the diagonal holds only zeros."""
-    side = sparse if is_sparse(matrix) else np
-    return not (count_entries(side.tril(matrix, -1)) and count_entries(side.triu(matrix, 1)))
+    if not is_sparse(matrix):
+        return not (np.tril(matrix, -1).any() and np.triu(matrix, 1).any())
+    rows, filled = _rows(matrix), matrix.data != 0
+    return not (
+        (matrix.indices < rows).any(where=filled) and (matrix.indices > rows).any(where=filled)
+    )
+
+
+def row_sums(matrix: Matrix, of: Callable[[Array], Array]) -> Floats:
+    """The sum over each row of a function of the entries, with no copy of a sparse pattern."""
+    return np.asarray(with_entries(matrix, of(entries(matrix))) @ np.ones(matrix.shape[1]))
 
 
 def entries(matrix: Matrix) -> Array:
@@ -125,3 +132,8 @@ def bilinear(left: Array, matrix: Matrix, right: Array) -> float:
     cells = sparse.coo_array(matrix)
     signs = left[cells.row].astype(np.int64) * right[cells.col]
     return int(cells.data.astype(object) @ signs.astype(object))
+
+
+def _rows(matrix: Matrix) -> Array:
+    """The row of each entry of a sparse matrix."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=matrix.indices.dtype), np.diff(matrix.indptr))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hopfield.core.arrays import Floats
-from hopfield.optimize.matrices import Matrix, entries, is_sparse, largest, with_entries
+from hopfield.optimize.matrices import Matrix, entries, is_sparse, largest, row_sums, with_entries
 
 _MOST_STEPS = 2**22
 _TOLERANCE = 1e-14
@@ -36,7 +36,7 @@ def scaled(weights: Matrix, biases: Floats) -> Scaled:
     power = 2.0 ** min(-math.frexp(max(largest(weights), largest(biases)))[1], 1000)
     weights = with_entries(weights, np.multiply(entries(weights), power, dtype=float, order="C"))
     biases = biases * power
-    strengths = abs(weights).sum(axis=1)
+    strengths = row_sums(weights, np.abs)
     bound = float((strengths + abs(biases)).max()) or 1.0
     exact = _exact_factor(entries(weights).ravel(), biases, bound)
     factor = exact or 2.0 ** _bits_needed(weights, strengths, bound) / bound

@@ -9,7 +9,7 @@ linearly through one window, and a problem with several scales through each in t
 import numpy as np
 
 from hopfield.core.arrays import Floats, Signs
-from hopfield.optimize.matrices import Matrix
+from hopfield.optimize.matrices import Matrix, row_sums
 
 _WINDOW = np.linspace(0.65, 0.12, 32)
 _SAMPLED_SCALES = 64
@@ -17,7 +17,7 @@ _SAMPLED_SCALES = 64
 
 def temperatures(weights: Matrix, biases: Floats, minimum: Signs) -> Floats:
     """A falling schedule whose steps deserve equal time. `minimum` is any local minimum."""
-    norms = np.sqrt((weights * weights).sum(axis=1))
+    norms = np.sqrt(row_sums(weights, np.square))
     fields = abs(weights @ minimum.astype(np.float64) + biases)
     scales = np.where(fields > 1e-12 * norms, np.minimum(norms, 1.5 * fields), 0)
     if not scales.any():
