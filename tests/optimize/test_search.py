@@ -43,7 +43,7 @@ def test_the_budget_holds_and_counts_compiling(clock, seconds, compiling):
 def test_a_budget_that_compiling_outlasts_still_gets_a_search(clock):
     clock.compiling = 5
     assert hf.solve_maxcut(EDGES, seconds=1, rng=0, threads=1).sweeps > 50
-    assert clock.now < 5.1
+    assert clock.now < 5.2
 
 
 @pytest.mark.parametrize(

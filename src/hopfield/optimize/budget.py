@@ -9,6 +9,8 @@ from hopfield.core.threads import thread_count
 
 _LEAST_SHARE = 0.08
 """So much of the time goes to the search, however long the preparations took."""
+_ONCE_LATE = 0.1
+"""Seconds for the search where the deadline is lost already, so that the answer is not too."""
 
 
 class Budget:
@@ -42,6 +44,6 @@ class Budget:
 
 def seconds_left(seconds: float, started: float) -> float:
     """What remains of `seconds` since `perf_counter()` read `started`, and at least a little."""
-    return max(
-        positive_number("seconds", seconds) * _LEAST_SHARE, started + seconds - perf_counter()
-    )
+    least = positive_number("seconds", seconds) * _LEAST_SHARE
+    left = started + seconds - perf_counter()
+    return max(least, left if left > 0 else min(seconds, _ONCE_LATE))
