@@ -130,7 +130,7 @@ def test_mpf_finds_the_least_flow_where_there_is_one():
     ("rule", "load", "start"),
     [("storkey", 0.2, 0.41), ("storkey", 0.4, 0.78), ("mpf", 0.2, 0.39), ("mpf", 0.6, 0.82)],
 )
-def test_basins_are_as_published(rule, load, start):
+def test_basins_meet_their_reference_values(rule, load, start):
     patterns = random_patterns(int(400 * load), 400)
     net, cues = hf.Hopfield(patterns, rule=rule), np.resize(patterns, (300, 400))
     shares = []

@@ -85,7 +85,7 @@ def stability(net_or_weights: Any, update: str = "async") -> Stability:
     asymmetry = [] if factored else _asymmetry(weights)
     failures = asymmetry + _negative_feedback(diagonal)
     if together and not failures:
-        failures = _negative_eigenvalue(weights, diagonal.any())
+        failures = _negative_eigenvalue(weights, bool(diagonal.any()))
     period = 1 if not failures else 2 if together and not asymmetry else None
     return Stability(update, not asymmetry, not diagonal.any(), failures, period)
 

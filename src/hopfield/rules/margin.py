@@ -81,7 +81,12 @@ def _pass(patterns: Array, order: Array, strengths: Array, stabilities: Array) -
 
 @kernel
 def _move_in_turn(
-    block: Array, overlaps: Array, rate: float, strengths: Array, changes: Array, diagonal: Array
+    block: Array,
+    overlaps: Array,
+    rate: np.float32,
+    strengths: Array,
+    changes: Array,
+    diagonal: Array,
 ) -> None:
     """A row of `changes` comes as its pattern's fields, and leaves as x times the change in a."""
     for row in range(len(block)):

@@ -58,7 +58,7 @@ def gram_matrix(tall: Array) -> Floats:
     """T'T, a few rows at a time; exact if T holds signs."""
     gram = np.zeros((tall.shape[1],) * 2)
     for rows in _blocks(tall):
-        block = tall[rows].astype(np.float32 if tall.dtype == np.int8 else np.float64)
+        block: Array = tall[rows].astype(np.float32 if tall.dtype == np.int8 else np.float64)
         gram += block.T @ block
     return gram
 
