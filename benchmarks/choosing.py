@@ -21,6 +21,8 @@ REFERENCE_BASINS = {
     "mpf": {0.1: 0.22, 0.2: 0.39, 0.3: 0.53, 0.4: 0.67, 0.6: 0.82},
 }
 
+_trained = {}
+
 
 class Choice(NamedTuple):
     name: str
@@ -45,9 +47,9 @@ def choices():
         rule("hebb", "The textbook network"),
         rule("storkey", "A local rule that learns in one pass"),
         rule("projection", "The literature's pseudo-inverse network"),
-        rule("margin", "The most fixed points"),
+        rule("margin", "The firmest fixed points, past N patterns"),
         rule("margin", "Repair at a high load", "graded"),
-        rule("mpf", "Many fixed points, trained sooner"),
+        rule("mpf", "Past N patterns, trained sooner"),
         rule("mpf", "Repair at a high load", "graded"),
         rule("covariance", "Sparse patterns (here 5% on)", draw=sparse_patterns),
         Choice("`DenseMemory`", "More binary patterns than cells", hf.DenseMemory, {}),
@@ -65,10 +67,20 @@ class Trial:
         self.choice, self.shape = choice, patterns.shape[1:]
         outputs = [random_patterns(len(patterns), SIZE, seed=1)] if choice.takes_pairs else []
         self.sides = [patterns, *outputs]
-        self.memory = self.train()
+        key = choice.memory, str(choice.options), patterns.tobytes()
+        if key not in _trained:
+            _trained[key] = self.train()
+        self.memory = _trained[key]
 
     def train(self):
         return self.choice.memory(*self.sides, shape=self.shape, **self.choice.options)
+
+    def keeps_anything(self):
+        """With no weights left, every state is a fixed point, and that is not holding."""
+        stray = hf.corrupt(self.sides[0][0], noise=0.5, rng=0)
+        return not self.choice.takes_pairs and np.array_equal(
+            self.memory.recall(stray, rng=0).states, stray
+        )
 
     def share_exact(self, noise):
         picked = np.arange(PROBES) * len(self.sides[0]) // PROBES
@@ -86,6 +98,8 @@ def capacities(choice, patterns, noises):
         try:
             trial = Trial(choice, patterns[:count])
         except hf.CapacityError:
+            break
+        if trial.keeps_anything():
             break
         going = [noise for noise in going if trial.share_exact(noise) >= 0.9]
         held |= dict.fromkeys(going, count)
@@ -121,9 +135,13 @@ def row(choice, digits):
 
 def basin_row(rule, reference):
     cells = dict.fromkeys(REFERENCE_BASINS["mpf"], "")
-    scan = hf.experiments.basins(SIZE, list(reference), rule=rule, trials=5, probes=40, jobs=1)
-    for (load, expected), noise in zip(reference.items(), scan.halfway["noise"], strict=True):
-        start = 1 - 2 * noise
+    for load, expected in reference.items():
+        # Every pattern is probed, since Storkey's rule holds the late ones best.
+        count = round(load * SIZE)
+        scan = hf.experiments.basins(
+            SIZE, load, rule=rule, trials=800 // count, probes=count, jobs=1
+        )
+        start = 1 - 2 * scan.halfway["noise"][0]
         if expected is None:
             cells[load] = "fails (fails)" if np.isnan(start) else f"{start:.2f} (fails) (missed)"
         else:
@@ -142,10 +160,10 @@ def report():
     return f"""{table(header, [row(choice, digits) for choice in choices()])}
 
 Patterns are random, of {SIZE} cells, or MNIST digits of 784; a memory of pairs gives each a random
-output of {SIZE} cells. *Holds* is the most patterns, on a ladder up to {COUNTS[-1]:,}, at which 90% of
-{PROBES} clean probes come back exactly, and *Repairs* is the same with 10% of cells flipped. A *basin*
-is the share of flipped cells from which half of the probes come back exactly, with 40 or 160
-patterns stored. Training is on one thread.
+output of {SIZE} cells. *Holds* is the most patterns at which 90% of clean probes come back exactly,
+from {PROBES} probes at each of {len(COUNTS)} counts, and *Repairs* is the same with 10% of cells
+flipped. A *basin* is the share of flipped cells from which half of the probes come back exactly,
+with 40 or 160 patterns stored. Training is on one thread.
 
 {table(["Rule", *(f"Load {load}" for load in REFERENCE_BASINS["mpf"])], basins)}
 

@@ -28,7 +28,7 @@ _LARGEST_BLOCK = 512
 
 @dataclass(frozen=True)
 class Margin(Iterative):
-    """Holds the most patterns of any rule, each as firmly as can be.
+    """Holds the least stable pattern as firmly as can be, and more than N random ones.
 
     Args:
         tolerance: stop when the least stability is within this share of the largest possible.

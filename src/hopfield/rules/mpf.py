@@ -24,7 +24,7 @@ _EXPONENTS = (-40, 40)
 
 @dataclass(frozen=True)
 class MPF(Iterative):
-    """Makes each pattern more probable than its neighbours, and holds about N random ones.
+    """Makes each pattern more probable than its neighbours, and holds more than N random ones.
 
     Args:
         tolerance: stop when every pattern is held and the mean of exp(-x_i h_i) is below this, or
@@ -32,7 +32,7 @@ class MPF(Iterative):
         max_steps: stop here in any case, with a warning.
     """
 
-    tolerance: float = 1e-5
+    tolerance: float = 1e-9
 
     name = "mpf"
 

@@ -6,6 +6,7 @@ from hopfield.core.arrays import Array
 from hopfield.core.threads import check_interrupt
 
 _MULTIPLICATIONS_A_CALL = 2**32
+_CELLS_A_CALL = 2**20
 _PADDING = 16
 
 
@@ -24,6 +25,9 @@ def symmetric_product(left: Array, right: Array) -> Array:
     """L'R + R'L without its diagonal, symmetric to the last bit."""
     # Unpadded rows of a power of two collide in the processor's cache when read as columns.
     half = product(left.T, right, _PADDING)
-    whole: Array = half + half.T
+    whole, step = np.empty(half.shape, half.dtype), max(_CELLS_A_CALL // len(half), 32)
+    for start in range(0, len(half), step):
+        rows = slice(start, start + step)
+        np.add(half[rows], half[:, rows].T, out=whole[rows])
     np.fill_diagonal(whole, 0)
     return whole
