@@ -44,9 +44,10 @@ class Album:
         picture = Picture(path, format, [], [])
         for levels in frames:
             if self.binary is not False and (drawing := self._drawing(levels, picture)):
-                on = resized_ink(drawing.on, self.resize) if self.resize else drawing.on
-                picture.drawings.append(Drawing(on, drawing.ink, drawing.paper))
-                self._size += on.size
+                if self.resize:
+                    drawing = drawing._replace(on=resized_ink(drawing.on, self.resize))
+                picture.drawings.append(drawing)
+                self._size += drawing.on.size
             if not self.binary:
                 picture.levels.append(
                     resized_levels(levels, self.resize) if self.resize else levels
@@ -54,7 +55,7 @@ class Album:
                 self._size += picture.levels[-1].nbytes
                 self._has_colour |= levels.ndim == 3
                 self._depths.add(levels.dtype)
-        require_room(self._size, f"the pictures up to {path}", "make them smaller with resize=")
+        require_room(self._size, "these pictures", "make them smaller with resize=")
         return picture
 
     def sources(self, picture: Picture) -> list[Source]:
@@ -62,14 +63,14 @@ class Album:
         # Plain swatches of colour are no drawings, but a blank page among drawings is one.
         drawn = self.binary or (self.binary is None and (self._has_ink or not self._has_tints))
         if drawn:
-            frames = [drawing.on for drawing in picture.drawings]
+            stacks = [drawing.on[None] for drawing in picture.drawings]
             style = PictureStyle(picture.format, *picture.drawings[0][1:])
         else:
-            frames = [self._like_the_others(levels) for levels in picture.levels]
+            stacks = [self._like_the_others(levels)[None] for levels in picture.levels]
             style = PictureStyle(picture.format)
-        if len(frames) > 1 and len({frame.shape for frame in frames}) == 1:
-            return [Source(picture.path, np.stack(frames), style, drawn=drawn)]
-        return [Source(picture.path, frame[None], style, drawn=drawn) for frame in frames]
+        if len(stacks) > 1 and len({stack.shape for stack in stacks}) == 1:
+            stacks = [np.concatenate(stacks)]
+        return [Source(picture.path, stack, style, None, drawn) for stack in stacks]
 
     def _drawing(self, levels: Array, picture: Picture) -> Drawing | None:
         drawing = as_drawing(levels, lossy=picture.format in ("JPEG", "WEBP"))

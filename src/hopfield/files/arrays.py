@@ -8,10 +8,9 @@ import math
 import re
 import struct
 import zipfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Literal, NamedTuple, TypeAlias
+from typing import IO, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -20,14 +19,14 @@ from hopfield.core.coding import is_binary
 from hopfield.core.errors import InputError
 from hopfield.core.limits import require_room
 from hopfield.files.labels import NAMES, label_place, numeric_labels, split_labels
+from hopfield.files.matlab import matlab_arrays
 from hopfield.files.opening import decoding, opened, read_bytes, require_small
-from hopfield.files.source import Request, Source
+from hopfield.files.source import Entry, Request, Source
 from hopfield.files.text import NoDataError
 
 Format: TypeAlias = Literal["npy", "npz", "mat", "idx"]
 
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
-_MAT_NUMBERS = re.compile(r"double|single|logical|u?int\d+")
 _CHUNK_BYTES = 2**24
 _SHORTEST_ROW = 16
 """A tall binary array with shorter rows than this may well hold a pattern a column."""
@@ -49,7 +48,7 @@ class ArrayStyle:
         arrays: dict[str, Any] = {self.name: values}
         if labels:
             arrays["labels"] = np.array(["" if label is None else label for label in labels])
-        file = io.BytesIO()
+        file: Any = io.BytesIO()
         if self.format == "npy":
             np.save(file, values)
         elif self.format == "npz":
@@ -59,22 +58,11 @@ class ArrayStyle:
 
             savemat(file, arrays)
         else:
-            code = next(
-                code
-                for code, kind in _IDX_TYPES.items()
-                if code == 14 or np.can_cast(values.dtype, kind)
-            )
+            fits = (code for code, kind in _IDX_TYPES.items() if np.can_cast(values.dtype, kind))
+            code = next(fits, max(_IDX_TYPES))
             file.write(struct.pack(f">2x2B{values.ndim}I", code, values.ndim, *values.shape))
             file.write(values.astype(_IDX_TYPES[code]).tobytes())
         return file.getvalue()
-
-
-class Entry(NamedTuple):
-    """An array in a file, not yet loaded."""
-
-    shape: Shape
-    is_numbers: bool
-    load: Callable[[], Array]
 
 
 def array_format(start: bytes) -> Format | None:
@@ -88,7 +76,7 @@ def array_format(start: bytes) -> Format | None:
 def read_array(path: Path, format: Format, name: str | None) -> tuple[str, Array, dict[str, Entry]]:
     """The name and numbers of the array that is meant, and all of the file's arrays."""
     with decoding(path, f".{format} file"):
-        entries = {"npy": _npy, "npz": _npz, "mat": _mat, "idx": _idx}[format](path)
+        entries = {"npy": _npy, "npz": _npz, "mat": matlab_arrays, "idx": _idx}[format](path)
         name = _choose(path, entries, name)
         array = entries[name].load()
     if array.dtype.kind not in "biuf" or not array.size:
@@ -116,8 +104,8 @@ def read_arrays(path: Path, format: Format, request: Request) -> Source:
         array, labels = split_labels(array, label_place(array, request, path), request, path)
     if labels is None and request.labels != "none":
         labels = _labels_beside(path, format, entries, name, len(array))
-    unknown = np.isnan(array).reshape(len(array), -1).any(axis=1) if array.dtype.kind == "f" else []
-    gap = f"pattern {np.argmax(unknown) + 1}" if np.any(unknown) else None
+    unknown = np.isnan(array) if array.dtype.kind == "f" else np.array(False)
+    gap = f"pattern {unknown.argmax() // array[0].size + 1}" if unknown.any() else None
     return Source(path, array, ArrayStyle(format, name, counted_last), labels, gap=gap)
 
 
@@ -231,25 +219,3 @@ def _read_values(file: Any, shape: Shape, dtype: np.dtype[Any], path: Path) -> A
             "copy or fetch it again"
         )
     return np.frombuffer(data, dtype)
-
-
-def _mat(path: Path) -> dict[str, Entry]:
-    from scipy.io import loadmat, whosmat
-
-    data = read_bytes(path)
-    if data.startswith(b"MATLAB 7.3"):
-        raise InputError(f"{path}: is in MATLAB's HDF5 format; save it with save(..., '-v7')")
-
-    def entry(name: str, shape: Shape, kind: str) -> Entry:
-        def load() -> Array:
-            require_small(math.prod(shape) * (1 if kind in ("uint8", "logical") else 8), path)
-            return np.asarray(loadmat(io.BytesIO(data), variable_names=[name])[name])
-
-        return Entry(shape, kind != "char", load)
-
-    found = whosmat(io.BytesIO(data))
-    return {
-        name: entry(name, shape, kind)
-        for name, shape, kind in found
-        if kind == "char" or _MAT_NUMBERS.fullmatch(kind)
-    }

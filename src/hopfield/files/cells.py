@@ -38,7 +38,7 @@ def parse_rows(
             part = _plain_rows(lines, separator, width, text_columns)
             part = part or _any_rows(layout, indices, separator, width, text_columns)
             if part.numbers.dtype.kind == "f" and (infinite := np.isinf(part.numbers)).any():
-                at = indices[infinite.any(axis=1).argmax()]
+                at = indices[int(infinite.any(axis=1).argmax())]
                 raise layout.error(at, "found an infinite number; a cell must be finite")
             parts.append(part._replace(numbers=narrowed(part.numbers)))
             advance(step)
@@ -62,7 +62,8 @@ def _plain_rows(
     """By `numpy.loadtxt`, or None if a cell or a row is not to its taste."""
     if separator != " " and lines[0].endswith(separator):
         lines = [line.rstrip(separator) for line in lines]
-    for dtype in (np.int32, np.float64):
+    # NumPy's parser of integers looks letters up in a table of bytes, and others crash it.
+    for dtype in (np.int32, np.float64) if all(map(str.isascii, lines)) else (np.float64,):
         texts: dict[int, list[str]] = {at: [] for at in text_columns}
         try:
             numbers = np.loadtxt(

@@ -1,19 +1,20 @@
 """From the paths that a user gives to each file's patterns. A file's contents tell its format."""
 
+import io
 import os
 import re
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from hopfield.core.arrays import FilePath
 from hopfield.core.errors import InputError, accessing
 from hopfield.core.progress import log, progress
 from hopfield.files.album import Album, Picture
 from hopfield.files.arrays import array_format, read_arrays
-from hopfield.files.grids import read_grids
-from hopfield.files.marks import find_marks, is_table
+from hopfield.files.grids import read_grids, read_labelled_rows
+from hopfield.files.marks import find_marks, is_table, without_labels
 from hopfield.files.opening import opened
 from hopfield.files.pictures import FORMATS, quietly, read_frames
 from hopfield.files.source import Request, Source
@@ -23,6 +24,8 @@ from hopfield.files.text import NoDataError, find_separator, read_lines, sample,
 Paths: TypeAlias = FilePath | Iterable[FilePath]
 
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".data")
+_DIGITS = re.compile(r"([0-9]+)")
+_SMALL_FILE = 2**14
 _UNLIKE_TEXT = tuple(name for name in FORMATS if name not in ("PPM", "BMP"))
 """A table may start with the label `P1` or `BM`, as those two formats do."""
 
@@ -47,7 +50,7 @@ def _as_paths(paths: Paths) -> list[Path]:
     given = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     if not given or not all(isinstance(path, str | PathLike) and path for path in given):
         raise InputError("give the path of a file or folder of patterns, or a list of such paths")
-    found = [Path(path) for path in given]  # type: ignore[arg-type]
+    found = [Path(path) for path in given]
     for path in found:
         with accessing(path):
             path.stat()
@@ -83,17 +86,24 @@ def _read_folder(folder: Path, request: Request, album: Album) -> list[Source | 
 
 def _natural_order(name: str) -> tuple[list[str | int], str]:
     """`2.png` before `10.png`, and `a.png` before `a2.png`, whatever the case."""
-    parts = re.split(r"([0-9]+)", (name.rpartition(".")[0] or name).casefold())
-    return [int(part) if at % 2 else part for at, part in enumerate(parts)], name
+    parts: list[Any] = _DIGITS.split((name.rpartition(".")[0] or name).casefold())
+    parts[1::2] = map(int, parts[1::2])
+    return parts, name
 
 
 def _read_picture(path: Path, album: Album) -> Picture | None:
-    formats = _UNLIKE_TEXT if path.name.lower().endswith(TEXT_SUFFIXES) else FORMATS
+    formats = _UNLIKE_TEXT if str(path).lower().endswith(TEXT_SUFFIXES) else FORMATS
     try:
-        with accessing(path), path.open("rb") as file:
-            return album.add(path, *read_frames(file, path, formats))
+        with io.FileIO(path) as file:
+            # Pillow reads a few bytes at a time, which is quicker from memory.
+            start = file.read(_SMALL_FILE)
+            whole = io.BytesIO(start) if len(start) < _SMALL_FILE else io.BufferedReader(file)
+            return album.add(path, *read_frames(whole, path, formats))
     except NoDataError:
         return None
+    except OSError:
+        with accessing(path):
+            raise
 
 
 def _read_other(path: Path, request: Request) -> Source:
@@ -101,9 +111,11 @@ def _read_other(path: Path, request: Request) -> Source:
         format = array_format(file.read(8))
     if format:
         return read_arrays(path, format, request)
-    lines = unadorned(read_lines(path))
-    some = sample(lines, 60, 400)
+    lines, labels = without_labels(unadorned(read_lines(path)))
+    some = sample(lines, 60, 200)
     separator, marks = find_separator(some), find_marks(some)
+    if labels and marks:
+        return read_labelled_rows(path, lines, labels, marks, request)
     if marks and not is_table(some, separator, marks):
         return read_grids(path, lines, marks, request)
     return read_table(path, lines, separator, request)

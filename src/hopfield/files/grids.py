@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from hopfield.core.arrays import Array, Label
+from hopfield.core.errors import InputError
 from hopfield.core.limits import require_room
 from hopfield.core.progress import log
 from hopfield.core.text import printable
+from hopfield.files.labels import as_labels
 from hopfield.files.layout import BLANK, CAPTION, ROW, Grid, Layout
 from hopfield.files.marks import UNKNOWN, Marks, on_and_off
 from hopfield.files.source import Request, Source, with_unknown
@@ -69,6 +71,17 @@ def read_grids(path: Path, lines: list[str], visible: str, request: Request) -> 
     return Source(path, values, style, labels, drawn=True, gap=gap)
 
 
+def read_labelled_rows(
+    path: Path, lines: list[str], labels: list[str], visible: str, request: Request
+) -> Source:
+    """Patterns that are each drawn on one line, from which `labels` were taken."""
+    width = Counter(map(len, filter(None, lines))).most_common(1)[0][0]
+    source = read_grids(path, lines, visible, replace(request, shape=request.shape or (width,)))
+    if len(source.values) != len(labels):
+        raise InputError(f"{path}: give each pattern one line, with a label on every line or none")
+    return source._replace(labels=as_labels(labels))
+
+
 def _closed_up(lines: list[str], visible: str, request: Request) -> tuple[list[str], str]:
     """The lines without what stands between their cells, as in `X . X` or `X,,X`; and that."""
     mark = f"[?{re.escape(visible)}]"
@@ -82,11 +95,11 @@ def _closed_up(lines: list[str], visible: str, request: Request) -> tuple[list[s
     for between in "\t;,":
         if 2 * sum(between in row for row in rows) > len(rows):
             return [_joined(line, between, bool(drawn(line))) for line in lines], between
-    columns = {re.sub(mark, "x", row.rstrip()) for row in rows if len(row.split()) > 1}
+    columns = {re.sub(mark, "x", row.rstrip()) for row in rows if len(row.rstrip()) > 1}
     fits_as_it_is = request.grid is not None and max(map(len, rows)) == request.grid[1]
     if len(visible) == 2 or (len(columns) == 1 and visible in "01+-" and not fits_as_it_is):
         closed = [line.replace(" ", "") if drawn(line) else line for line in lines]
-        return closed, " " * bool(columns)
+        return closed, " " if any(" " in row.strip() for row in columns) else ""
     return lines, ""
 
 
@@ -140,7 +153,7 @@ def _kind_of_caption(layout: Layout, at: int, visible: str, width: int) -> str:
     """A line of dashes is as good as a blank one, and a row with a slip in it is an error."""
     line = layout.lines[at]
     strays = [mark for mark in line if mark not in visible + " ?"]
-    if len(line) == width > 2 and len(strays) <= (len(line.replace(" ", "")) - 1) // 3 + 0:
+    if len(line) == width > 2 and len(strays) <= (len(line.replace(" ", "")) - 1) // 3:
         raise layout.error(
             at,
             f"found {strays[0]!r} in a grid drawn with {' and '.join(map(repr, visible))}; "

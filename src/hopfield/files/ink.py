@@ -9,9 +9,13 @@ from hopfield.core.arrays import Array, Mask
 from hopfield.files.pictures import as_levels, in_depth, white
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_LEAST_CONTRAST = 64
+_GREYS = [np.array(level, np.uint8) for level in range(256)]
+_LEAST_CONTRAST, _DARKEST_PAPER = 96, 176
+_TOLERANCE = 0.3
+"""How far a pixel of ink or paper may be from its tone, as a share of the contrast."""
 _FEWEST_SHADES = 9
 """Fewer, in a lossless file, are levels that someone chose, and not a scanner's grain."""
+_SMALLEST_SCAN = 16
 _SMALL = 64
 """In a smaller picture on clean paper, such as an MNIST digit, the shades at the edges are data."""
 _STUDIED_PIXELS = 2**14
@@ -43,6 +47,12 @@ def luminance(levels: Array) -> Array:
 
 
 def _two_colours(levels: Array) -> Drawing | None:
+    # A photograph shows a third colour within a row, which saves looking at the rest.
+    is_large = levels.size > _STUDIED_PIXELS and len(levels) > 1
+    if is_large and _two_colours(levels[None, len(levels) // 2]) is None:
+        return None
+    if not is_large and levels.ndim == 2 and levels.itemsize == 1:
+        return _two_greys(levels)
     first = levels[0, 0]
     same = _has_colour(levels, first)
     other = levels[divmod(int(same.argmin()), levels.shape[1])]
@@ -56,9 +66,21 @@ def _two_colours(levels: Array) -> Drawing | None:
     return Drawing(rest, other, first)
 
 
+def _two_greys(levels: Array) -> Drawing | None:
+    """The same for a small 8-bit picture, for which NumPy's calls cost more than their work."""
+    pixels = levels.tobytes()
+    rest = pixels.translate(None, pixels[:1])
+    if not rest:
+        return Drawing(levels < 128)
+    if rest.count(rest[0]) < len(rest):
+        return None
+    ink, paper = (_GREYS[level] for level in sorted((pixels[0], rest[0])))
+    return Drawing(levels == ink, ink, paper)
+
+
 def _has_colour(levels: Array, colour: Array) -> Mask:
     if levels.ndim == 2:
-        return np.equal(levels, colour)
+        return np.asarray(levels == colour)
     red, green, blue = (levels[..., channel] == colour[channel] for channel in range(3))
     return np.logical_and(red & green, blue)
 
@@ -69,34 +91,43 @@ def _lightness(colour: Array) -> float:
 
 def _scan(levels: Array, lossy: bool) -> Drawing | None:
     """Two tones far apart, with other shades only where the two meet."""
+    if not lossy and max(levels.shape) < _SMALLEST_SCAN:
+        return None
     shades = _shades(levels)
     studied = _spread(shades)
+    if lossy and levels.ndim == 2 and _is_black_and_white(studied):
+        return Drawing(shades < 128)
     counts = np.bincount(studied.ravel(), minlength=256)
-    threshold = _threshold(counts)
-    dark, light = counts[: threshold + 1], counts[threshold + 1 :]
-    if not (lossy or np.count_nonzero(counts) >= _FEWEST_SHADES):
+    if np.count_nonzero(counts) < (2 if lossy else _FEWEST_SHADES):
         return None
-    if not (dark.any() and light.any()):
-        return None
-    ink, paper = _median(dark), threshold + 1 + _median(light)
-    margin = (paper - ink) // 4
-    if paper - ink < _LEAST_CONTRAST:
+    last_dark = _threshold(counts)
+    ink, paper = _median(counts[: last_dark + 1]), last_dark + 1 + _median(counts[last_dark + 1 :])
+    if paper - ink < _LEAST_CONTRAST or paper < _DARKEST_PAPER:
         return None
     if levels.ndim == 3 and not _has_one_ink(_spread(levels), studied, ink, paper):
         return None
     on = shades <= (ink + paper) // 2
-    near = sum(counts[max(0, tone - margin) : tone + margin + 1].sum() for tone in (ink, paper))
-    others, fewer = studied.size - near, min(dark.sum(), light.sum())
-    if others <= fewer // 50:
+    distance = np.minimum(np.abs(np.arange(256) - ink), np.abs(np.arange(256) - paper))
+    is_other = distance > _TOLERANCE * (paper - ink)
+    dark, light = counts[: last_dark + 1].sum(), counts[last_dark + 1 :].sum()
+    others, rarer = counts[is_other].sum(), min(dark, light)
+    if others <= rarer // 50:
         return Drawing(on)
-    clean_paper = counts[paper] > 0.8 * light.sum()
-    if fewer != dark.sum() or others > fewer or (clean_paper and min(shades.shape) < _SMALL):
+    is_rendered = counts[paper] > 0.8 * light and min(shades.shape) < _SMALL and not lossy
+    if is_rendered or dark > 2 * light or others > min(2 * rarer, studied.size // 4):
         return None
-    between = (np.abs(studied - np.int16(ink)) > margin) & (
-        np.abs(studied - np.int16(paper)) > margin
-    )
-    away = np.count_nonzero(between & ~_near_an_edge(on))
-    return Drawing(on) if away <= fewer // 20 else None
+    # Smooth shading has soft edges too, but no even paper.
+    is_flat = distance <= _TOLERANCE / 2 * (paper - ink)
+    if counts[last_dark + 1 :] @ is_flat[last_dark + 1 :] < 0.7 * light:
+        return None
+    away = np.count_nonzero(is_other[studied] & ~_near_an_edge(on))
+    return Drawing(on) if away <= rarer // 10 and away <= studied.size // 100 else None
+
+
+def _is_black_and_white(shades: Array) -> bool:
+    """Whether there is black and white, and nothing in the middle half: the usual JPEG."""
+    quarters = (shades >> 6).tobytes()
+    return 0 in quarters and 3 in quarters and 1 not in quarters and 2 not in quarters
 
 
 def _has_one_ink(colours: Array, shades: Array, ink: int, paper: int) -> bool:
@@ -140,7 +171,7 @@ def _step(levels: Array) -> int:
 
 
 def _threshold(counts: Array) -> int:
-    """The last shade of the darker class, by Otsu's method (1979); mid-grey if there is one tone."""
+    """The last shade of the darker class, by Otsu's method (1979); for one tone, mid-grey."""
     below = np.cumsum(counts, dtype=np.float64)
     sums = np.cumsum(counts * np.arange(256.0))
     spread = (sums[-1] * below - sums * below[-1]) ** 2 / np.maximum(below * (below[-1] - below), 1)

@@ -7,12 +7,14 @@ string, so that `c.rrr.rrr` is a caption above two grids of three rows.
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 from pathlib import Path
-from typing import TypeAlias
+from typing import Self, TypeAlias
+
+import numpy as np
 
 from hopfield.core.arrays import Label
 from hopfield.core.errors import InputError
@@ -44,7 +46,20 @@ class Layout:
 
     def indices(self, kind: str, start: int = 0, stop: int | None = None) -> list[int]:
         """The lines of one kind."""
-        return [at for at, found in enumerate(self.kinds[start:stop], start) if found == kind]
+        kinds = np.frombuffer(self.kinds[start:stop].encode(), np.uint8)
+        found: list[int] = (np.flatnonzero(kinds == ord(kind)) + start).tolist()
+        return found
+
+    def with_blanks_as_rows(self, is_row: Callable[[int], bool]) -> Self:
+        """A line of only spaces or separators may be a row, as well as a gap between grids."""
+        kinds = (
+            ROW if kind == BLANK and is_row(at) else kind for at, kind in enumerate(self.kinds)
+        )
+        return replace(self, kinds="".join(kinds))
+
+    def without(self, index: int) -> Self:
+        """The same, with one line taken as blank."""
+        return replace(self, kinds=self.kinds[:index] + BLANK + self.kinds[index + 1 :])
 
     @cached_property
     def blocks(self) -> list[range]:
@@ -59,11 +74,16 @@ class Layout:
     @cached_property
     def sizes(self) -> list[int]:
         """The numbers of the size header, such as `10 10 7`, or `100` above `5`."""
-        above = self.indices(CAPTION, 0, self.blocks[0].start)
-        if above and self._later_blocks_have_captions and self.kinds.endswith(self._last_block):
-            above.pop()
+        first, last = self.blocks[0], self.blocks[-1]
+        above = self.indices(CAPTION, 0, first.start)
+        if (
+            CAPTION in self.kinds[first.stop : last.start]
+            and CAPTION not in self.kinds[last.stop :]
+        ):
+            del above[-1:]  # The first of the labels.
         lines = [self.lines[at] for at in above if _SIZE_LINE.match(self.lines[at])]
-        return [int(size) for line in lines for size in _SIZE.findall(line)][:6]
+        sizes = [int(size) for line in lines for size in _SIZE.findall(line)][:6]
+        return [] if sizes == [len(self.blocks)] else sizes
 
     def declared_shapes(self) -> Iterator[tuple[int, int]]:
         """Each way to read the size header as the rows and columns of a grid."""
@@ -119,7 +139,7 @@ class Layout:
         gaps = list(zip([0, *stops], [*starts, len(self.kinds)], strict=True))
         above = [self.kinds.rfind(CAPTION, *gap) for gap in gaps[:-1]]
         below = [self.kinds.find(CAPTION, *gap) for gap in gaps[1:]]
-        if above[0] >= 0 and place != "first" and self._is_header(above, below[-1]):
+        if above[0] >= 0 and place != "first" and self._is_header(above[0], grids, below[-1] >= 0):
             above[0] = -1
         after = place == "last" if place else self._come_after(grids, above, below)
         captions = [self.lines[at] if at >= 0 else "" for at in (below if after else above)]
@@ -127,38 +147,25 @@ class Layout:
             return None, False
         return as_labels([_DECORATION.sub("", caption[:200]) for caption in captions]), after
 
-    def _is_header(self, above: list[int], last_below: int) -> bool:
+    def _is_header(self, at: int, grids: Sequence[Grid], ends_in_caption: bool) -> bool:
         """Whether the caption above the first grid gives sizes, and is no label."""
-        line = self.lines[above[0]]
-        if not _SIZE_LINE.match(line):
+        line = self.lines[at]
+        if not _SIZE_LINE.match(line) or not (ends_in_caption or len(grids) == 1):
             return False
-        sizes = [int(size) for size in _SIZE.findall(line)]
-        if last_below >= 0:
-            return len(sizes) > 1 or sizes == [len(above)]
-        return len(above) == 1 and (len(sizes) > 1 or len(self.sizes) > 1)
+        if not (text := _DECORATION.sub("", line[:200])).isdecimal():
+            return True
+        return int(text) == len(grids) if ends_in_caption else int(text) == len(grids[0])
 
     def _come_after(self, grids: Sequence[Grid], above: list[int], below: list[int]) -> bool:
+        """With a caption at both ends of the file, the labels are those that touch their grids."""
         if above[0] < 0 or below[-1] < 0:
             return below[-1] >= 0
-        pairs = list(zip(grids, above, below, strict=True))
-        touch_above = sum(at >= 0 and at == grid[0] - 1 for grid, at, _ in pairs)
-        touch_below = sum(at == grid[-1] + 1 for grid, _, at in pairs)
-        if (
-            touch_above == touch_below
-            and len(grids) > 1
-            and above[1:] == below[:-1] != [-1] * (len(grids) - 1)
-        ):
+        touch_above = sum(0 <= at == grid[0] - 1 for grid, at in zip(grids, above, strict=True))
+        touch_below = sum(at == grid[-1] + 1 for grid, at in zip(grids, below, strict=True))
+        if touch_above == touch_below and any(at >= 0 for at in above[1:]):
             raise self.error(
                 above[0],
                 "the labels could belong to the grids below them or above them; "
                 'say where they come with labels="first" or labels="last"',
             )
         return touch_below > touch_above
-
-    @property
-    def _later_blocks_have_captions(self) -> bool:
-        return CAPTION in self.kinds[self.blocks[0].stop : self.blocks[-1].start]
-
-    @property
-    def _last_block(self) -> str:
-        return ROW + BLANK * (len(self.kinds) - self.blocks[-1].stop)

@@ -5,13 +5,20 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hopfield.files.text import is_data, split_cells
+from hopfield.files.text import is_data, sample, split_cells
 
 UNKNOWN = "?"
 NO_MARKS = frozenset(' \t,;"' + UNKNOWN)
 
 _BLANKS = ".·_-0~'`:□░⬜⚪○"
 _FAINT_TO_HEAVY = _BLANKS + "oO+1*xX@#●■▓█⬛⚫"
+_COMMENT = re.compile(r"# \w+\s*").fullmatch
+_SIZES = re.compile(r"[2-9] [2-9]( [2-9])?\s*").fullmatch
+_ROW = r"(?P<row>[01?]{6,}|[-.#*Xx?]{4,})"
+_LABELLED_ROWS = (
+    re.compile(rf"\s*(?P<label>\w{{1,40}})[\s,;:]+{_ROW}\s*").fullmatch,
+    re.compile(rf"\s*{_ROW}[\s,;]+(?P<label>\w{{1,40}})\s*").fullmatch,
+)
 _BITS = re.compile(r"[01?]+|(\d)\1*(\d)(\1|\2){2,}")
 
 
@@ -23,10 +30,24 @@ class Marks(NamedTuple):
     guessed: bool = False
 
 
+def without_labels(lines: list[str]) -> tuple[list[str], list[str]]:
+    """Rows such as `A 0110` or `0110,A` as the rows alone, and their labels; else no labels."""
+    some = sample(lines, 12)
+    for layout in _LABELLED_ROWS:
+        found = [match for line in some if (match := layout(line))]
+        if 2 * len(found) > len(some) and len({len(match["row"]) for match in found}) == 1:
+            matches = [layout(line) for line in lines]
+            rows = [
+                match["row"] if match else line for match, line in zip(matches, lines, strict=True)
+            ]
+            return rows, [match["label"] for match in matches if match]
+    return lines, []
+
+
 def find_marks(lines: Sequence[str]) -> str:
     """The one or two visible marks that most of `lines` are drawn with, the commoner first."""
     drawn = [(marks, line) for line in lines if 0 < len(marks := set(line) - NO_MARKS) <= 2]
-    drawn = [entry for entry in drawn if not _is_rule(entry[1], drawn)]
+    drawn = [entry for entry in drawn if not (_is_rule(entry[1], drawn) or _COMMENT(entry[1]))]
     if not drawn:
         return ""
     counts = Counter(mark for marks, line in drawn for mark in line if mark in marks)
@@ -35,7 +56,8 @@ def find_marks(lines: Sequence[str]) -> str:
     partners: Counter[str] = Counter()
     longest = max(len(line.rstrip()) for marks, line in drawn if first in marks)
     for marks, line in drawn:
-        if len(other := marks - {first}) == 1 and (first in marks or len(line.strip()) == longest):
+        fills_row = len(line.strip()) == longest and not _SIZES(line)
+        if len(other := marks - {first}) == 1 and (first in marks or fills_row):
             partners[other.pop()] += len(line)
     spaced = sum(len(line) for line in alone if " " in line.strip() and not _is_spaced_out(line))
     for second, weight in partners.most_common(1):
@@ -50,7 +72,7 @@ def on_and_off(marks: str, has_spaces: bool) -> Marks:
         return Marks("#", marks) if marks in _BLANKS and not has_spaces else Marks(marks, " ")
     middle = _FAINT_TO_HEAVY.index("O") + 0.5
     weights = [_FAINT_TO_HEAVY.index(mark) if mark in _FAINT_TO_HEAVY else middle for mark in marks]
-    off, on = marks if weights[0] <= weights[1] else marks[::-1]
+    off, on = list(marks if weights[0] <= weights[1] else marks[::-1])
     return Marks(on, off, guessed=weights[0] == weights[1])
 
 
@@ -61,7 +83,7 @@ def is_table(lines: Sequence[str], separator: str, marks: str) -> bool:
     either: Counter[int] = Counter()
     for line in lines:
         cells, used = split_cells(line, separator), set(line) - NO_MARKS
-        numeric = is_data(cells) and not any(map(_is_bits, cells[:2] + cells[-1:]))
+        numeric = is_data(cells) and not _has_bits(cells)
         if numeric and (len(used) > 1 or (separator in ",;\t" and len(cells) > 1)):
             numbers += len(line)
             widths.add(len(cells))
@@ -73,9 +95,12 @@ def is_table(lines: Sequence[str], separator: str, marks: str) -> bool:
     return numbers + as_numbers > drawing + either.total() - as_numbers
 
 
-def _is_bits(cell: str) -> bool:
-    """`0110` is a row of a drawing; `10` and `100` alone could be numbers."""
-    return len(cell) > 1 + 2 * (cell[:1] == "1") and _BITS.fullmatch(cell) is not None
+def _has_bits(cells: list[str]) -> bool:
+    """`0110` is a row of a drawing; `10` and `100` could be numbers, if there are others."""
+    return any(
+        _BITS.fullmatch(cell) and len(cell) > (3 if cell[0] == "1" and len(cells) > 1 else 1)
+        for cell in cells[:2] + cells[-1:]
+    )
 
 
 def _is_spaced_out(line: str) -> bool:

@@ -11,7 +11,7 @@ from hopfield.core.atomic import replacing
 from hopfield.core.errors import InputError
 from hopfield.files.arrays import ArrayStyle, array_format, read_array
 from hopfield.files.cells import parse_rows
-from hopfield.files.layout import BLANK, CAPTION, ROW
+from hopfield.files.layout import CAPTION, ROW
 from hopfield.files.opening import opened
 from hopfield.files.sheet import Sheet
 from hopfield.files.text import csv_text, find_separator, read_lines, split_cells, unadorned
@@ -56,7 +56,7 @@ def write_matrix(path: FilePath, matrix: Any) -> None:
 
 
 def _counts(cells: Array) -> bool:
-    return bool(cells[0] in (0, 1) and (np.diff(cells) == 1).all())
+    return bool(len(cells) > 2 and cells[0] in (0, 1) and (np.diff(cells) == 1).all())
 
 
 def _read_numbers(path: Path, array: str | None) -> Array:
@@ -88,5 +88,4 @@ def _without_corner_row(sheet: Sheet) -> Sheet:
     counting = [[str(at + start) for at in range(sheet.width - 1)] for start in (0, 1)]
     if names not in counting or layout.kinds.count(ROW) != sheet.width or sheet.width < 3:
         return sheet
-    kinds = layout.kinds[:first] + BLANK + layout.kinds[first + 1 :]
-    return replace(sheet, layout=replace(layout, kinds=kinds), header=["", *names])
+    return replace(sheet, layout=layout.without(first), header=["", *names])

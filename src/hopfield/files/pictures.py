@@ -5,14 +5,14 @@ channels. What is transparent is white.
 """
 
 import io
+import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from hopfield.core.arrays import Array, FilePath, Label, describe_shape
 from hopfield.core.errors import InputError, LimitError
@@ -36,8 +36,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class PictureStyle:
+class PictureStyle(NamedTuple):
     """An image format, and the colours of a picture that has two."""
 
     format: str
@@ -109,7 +108,7 @@ def as_levels(values: Array) -> Array:
     low, high = known.min(), known.max()
     if low >= 0 and high <= 255:
         low, high = 0, 1 if high <= 1 and values.dtype.kind == "f" else 255
-    return np.rint((known - low) * (255 / (high - low or 1))).astype(np.uint8)
+    return np.asarray(np.rint((known - low) * (255 / (high - low or 1))), np.uint8)
 
 
 @contextmanager
@@ -124,26 +123,25 @@ def read_frames(
     file: IO[bytes], name: FilePath, formats: tuple[str, ...] = FORMATS
 ) -> tuple[str, list[Array]]:
     """A picture's format, and the levels of each of its frames, upright."""
-    with decoding(name, "picture"):
-        try:
-            image = Image.open(file, formats=formats)
-        except UnidentifiedImageError:
-            raise NoDataError(f"{name}: not a picture") from None
-        except Image.DecompressionBombError:
-            raise _too_large(name) from None
-        kind = "JPEG" if image.format == "MPO" else str(image.format)
+    try:
+        image = Image.open(file, formats=formats)
+        format = "JPEG" if image.format == "MPO" else str(image.format)
         frames, size = [], 0
-        for frame in range(getattr(image, "n_frames", 1) if kind in WITH_FRAMES else 1):
-            image.seek(frame)
-            if image.width * image.height > MAX_PIXELS:
-                raise _too_large(name)
-            frames.append(_levels(image, file))
+        for frame in ImageSequence.Iterator(image) if format in WITH_FRAMES else [image]:
+            if math.prod(frame.size) > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            frames.append(_levels(frame, file))
             require_small(size := size + frames[-1].nbytes, name)
-        return kind, frames
-
-
-def _too_large(name: FilePath) -> LimitError:
-    return LimitError(f"{name}: has more than {MAX_PIXELS:,} pixels, the limit; scale it down")
+    except UnidentifiedImageError:
+        raise NoDataError(f"{name}: not a picture") from None
+    except Image.DecompressionBombError:
+        raise LimitError(
+            f"{name}: has more than {MAX_PIXELS:,} pixels, the limit; scale it down"
+        ) from None
+    except Exception:
+        with decoding(name, "picture"):
+            raise
+    return format, frames
 
 
 def _levels(image: Any, file: IO[bytes]) -> Array:
@@ -152,38 +150,43 @@ def _levels(image: Any, file: IO[bytes]) -> Array:
     if packing in ("RGB;16B", "RGBA;16B", "LA;16B"):
         levels = _all_16_bits(image, file, packing)
     elif image.mode in ("L", "RGB", "LA", "RGBA", "F"):
-        levels = np.asarray(_upright(image))
+        levels = _upright(image)
         if key is not None and packing in ("L;2", "L;4"):
             # Pillow stretches these levels to 8 bits, but not the one that is transparent.
             key *= 255 // (2 ** int(packing[-1]) - 1)
+    elif image.mode == "1" and key is None:
+        return _upright(image) * np.uint8(255)
     elif image.mode.startswith("I"):
-        levels = np.asarray(_upright(image))
+        levels = _upright(image)
         levels = levels.astype(np.uint16 if 0 <= levels.min() <= levels.max() < 2**16 else float)
     else:
-        mode = "RGBA" if image.has_transparency_data else "L" if image.mode == "1" else "RGB"
-        levels, key = np.asarray(_upright(image).convert(mode)), None
+        mode = "RGBA" if image.has_transparency_data else "RGB"
+        levels, key = _upright(image.convert(mode)), None
     if levels.ndim == 3 and levels.shape[2] in (2, 4):
         levels = _over_white(levels)
     elif key is not None:
         clear = levels == key if levels.ndim == 2 else (levels == key).all(axis=2, keepdims=True)
         levels = np.where(clear, levels.dtype.type(white(levels)), levels)
-    return levels[..., 0] if levels.ndim == 3 and _is_grey(levels) else levels
+    return levels[..., 0].copy() if levels.ndim == 3 and _is_grey(levels) else levels
 
 
-def _upright(image: Image.Image) -> Image.Image:
-    image.load()
-    if "exif" in image.info:
-        ImageOps.exif_transpose(image, in_place=True)
-    return image
+def _upright(image: Image.Image) -> Array:
+    """The pixels of a grey or colour image, turned as its EXIF says."""
+    pixels = np.asarray(image)
+    return np.asarray(ImageOps.exif_transpose(image)) if _is_turned(image) else pixels
+
+
+def _is_turned(image: Image.Image) -> bool:
+    return "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
 
 
 def _all_16_bits(image: Any, file: IO[bytes], packing: str) -> Array:
     """Pillow keeps the high byte of a 16-bit colour; told the other byte order, the low one."""
-    high = np.asarray(_upright(image))
+    high = _upright(image)
     again: Any = Image.open(file, formats=["PNG"])
     is_grey = packing == "LA;16B"
     again.tile = [again.tile[0]._replace(args="RGBA" if is_grey else packing[:-1] + "L")]
-    low = np.asarray(_upright(again))
+    low = _upright(again)
     if is_grey:
         high, low = low[..., ::2], low[..., 1::2]
     return high.astype(np.uint16) << 8 | low
@@ -195,7 +198,7 @@ def _over_white(levels: Array) -> Array:
     if opacity.min() == full:
         return colours
     darkness = (full - colours).astype(np.uint32) * opacity
-    return (full - (darkness + full // 2) // full).astype(levels.dtype)
+    return np.asarray(full - (darkness + full // 2) // full, levels.dtype)
 
 
 def _is_grey(levels: Array) -> bool:

@@ -2,7 +2,8 @@
 
 import io
 import math
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -52,7 +53,7 @@ class PatternFiles:
         ]
 
     def require_complete(self, real: bool = False) -> None:
-        """Refuse, by file and line, unknown cells; and a stray number in binary data unless `real`."""
+        """Refuse unknown cells by file and line, and unless `real`, a slip among binary ones."""
         for source in self.sources:
             if source.gap:
                 raise InputError(
@@ -97,13 +98,14 @@ def read_patterns(
     wanted = None if shape is None else as_shape(shape)
     request = Request(wanted, one_of("labels", labels, LABEL_PLACES), array)
     size = _as_size(resize)
-    sources = read_sources(path_or_paths, request, Album(size, True if binarize else None))
+    album = Album(size, True if binarize else None)
+    sources = read_sources(path_or_paths, request, album)
     stacks = [_scaled(_shaped(source, wanted, size), source, size) for source in sources]
     if binarize:
-        stacks = [stack if is_binary(stack) else above_the_middle(stack) for stack in stacks]
+        stacks = [above_the_middle(stack) for stack in stacks]
     if labels == "none":
-        sources = [replace(source, labels=[None] * len(source.values)) for source in sources]
-    return PatternFiles(_joined(stacks, sources), sources)
+        sources = [source._replace(labels=[None] * len(source.values)) for source in sources]
+    return PatternFiles(_joined(stacks, sources, real=album.binary is False), sources)
 
 
 def read_probes(
@@ -137,16 +139,15 @@ def read_probes(
     stacks = []
     for source in sources:
         stack = _scaled(_shaped(source, as_held, size), source, size) if size else source.values
-        if binarize and not is_binary(stack):
+        if binarize:
             stack = above_the_middle(stack)
         stack = _fitted(stack, source, shape)
-        stacks.append(_binary_probes(stack, source, binary, zero) if binary else stack)
-    if not binary:
-        stacks = [
-            (stack + 1) / 2 if source.drawn and source.gap else stack
-            for stack, source in zip(stacks, sources, strict=True)
-        ]
-    return PatternFiles(_joined(stacks, sources) if binary else np.concatenate(stacks), sources)
+        if binary:
+            stack = _binary_probes(stack, source, binary, zero)
+        elif source.drawn and source.gap:
+            stack = (stack + 1) / 2
+        stacks.append(stack)
+    return PatternFiles(_joined(stacks, sources, real=not binary), sources)
 
 
 def read_picture(data: bytes, shape: Shape) -> Array:
@@ -171,10 +172,12 @@ def _as_size(resize: Any) -> Shape | None:
 
 def _shaped(source: Source, shape: Shape | None, resize: Shape | None) -> Array:
     """A file's patterns in the shape that the user gave."""
-    found, is_picture = source.values.shape[1:], isinstance(source.style, PictureStyle)
-    if shape is None or (is_picture and (resize or found[:2] == shape)):
+    if shape is None:
         return source.values
-    if not _holds(found, shape, is_picture):
+    found, is_picture = source.values.shape[1:], isinstance(source.style, PictureStyle)
+    if is_picture and (resize or found[:2] == shape):
+        return source.values
+    if not _holds(found, shape):
         fix = "; to scale it, use resize=" if is_picture else ""
         raise InputError(
             f"{source.path}: a pattern is {describe_shape(found)}, "
@@ -183,7 +186,7 @@ def _shaped(source: Source, shape: Shape | None, resize: Shape | None) -> Array:
     return source.values.reshape(-1, *shape)
 
 
-def _holds(found: Shape, shape: Shape, is_picture: bool) -> bool:
+def _holds(found: Shape, shape: Shape) -> bool:
     """Flat cells take any shape, but the rows of a picture are never cut anew."""
     if math.prod(found) != math.prod(shape):
         return False
@@ -204,12 +207,11 @@ def _scaled(stack: Array, source: Source, size: Shape | None) -> Array:
 def _fitted(stack: Array, source: Source, shape: Shape) -> Array:
     """Probes in the memory's shape, with its number of colour channels."""
     found, size = stack.shape[1:], math.prod(shape)
-    is_picture = isinstance(source.style, PictureStyle)
     if len(found) == 3 and found[2] == 3 and math.prod(found[:2]) == size:
         stack = luminance(stack)
     elif len(found) == 2 and shape == (*found, 3):
         stack = np.stack([stack] * 3, -1)
-    if not _holds(stack.shape[1:], shape, is_picture):
+    if not _holds(stack.shape[1:], shape):
         fix = "; to scale it, use resize=" if len(found) > 1 else ""
         raise InputError(
             f"{source.path}: a probe is {describe_shape(found)}, "
@@ -236,25 +238,28 @@ def _binary_probes(stack: Array, source: Source, coding: bool | Coding, zero: Ze
     return with_unknown(signs > 0, signs == 0)
 
 
-def _joined(stacks: list[Array], sources: list[Source]) -> Array:
+def _joined(stacks: list[Array], sources: list[Source], real: bool = False) -> Array:
     """All files' patterns as one array. Binary files of different codings become bools."""
     if len(stacks) == 1:
-        return np.array(stacks[0], order="C", copy=None if stacks[0].flags.writeable else True)
-    shapes = [stack.shape[1:] for stack in stacks]
-    shape = max(set(shapes), key=lambda one: (len(one), shapes.count(one), -shapes.index(one)))
-    if odd := [
-        at for at, found in enumerate(shapes) if found != shape and found != (math.prod(shape),)
-    ]:
-        listed = [
-            f"{sources[at].path} is {describe_shape(shapes[at])}"
-            for at in [shapes.index(shape), *odd[:5]]
-        ]
-        more = f", and {len(odd) - 5} more differ" * (len(odd) > 5)
-        raise InputError(
-            f"the patterns differ in size: {', '.join(listed)}{more}; scale them to one with resize="
-        )
+        return np.require(stacks[0], requirements="CW")
+    shape = _one_shape([stack.shape[1:] for stack in stacks], sources)
     values = np.concatenate([stack.reshape(-1, *shape) for stack in stacks])
-    mixed = len({stack.dtype for stack in stacks}) > 1 or not is_binary(values)
-    if mixed and all(map(is_binary, stacks)):
-        return with_unknown(values > 0, np.isnan(values))
-    return values
+    if real or values.dtype == bool:
+        return values
+    agree = len({stack.dtype for stack in stacks}) == 1 and is_binary(values)
+    if agree or not all(map(is_binary, stacks)):
+        return values
+    return with_unknown(values > 0, np.isnan(values))
+
+
+def _one_shape(shapes: list[Shape], sources: list[Source]) -> Shape:
+    """The shape of all the files' patterns, which flat ones of as many cells take on too."""
+    counts = Counter(shapes)
+    shape = max(counts, key=lambda one: (len(one), counts[one]))
+    odd = [at for at, found in enumerate(shapes) if found not in (shape, (math.prod(shape),))]
+    if not odd:
+        return shape
+    named = [shapes.index(shape), *odd[:5]]
+    listed = ", ".join(f"{sources[at].path} is {describe_shape(shapes[at])}" for at in named)
+    more = f", and {len(odd) - 5} more differ" * (len(odd) > 5)
+    raise InputError(f"the patterns differ in size: {listed}{more}; scale them with resize=")

@@ -26,7 +26,7 @@ def resized_ink(on: Array, size: Shape) -> Array:
     if on.shape[:2] == size:
         return on
     cover = resized_levels(on * np.uint8(255), size)
-    return cover > cover.max() // 2
+    return np.asarray(cover > cover.max() // 2)
 
 
 def resized(values: Array, size: Shape) -> Array:
@@ -34,16 +34,17 @@ def resized(values: Array, size: Shape) -> Array:
     if not is_binary(values):
         return np.stack([resized_levels(pattern, size) for pattern in values])
     on = np.stack([resized_ink(pattern > 0, size) for pattern in values])
-    unknown = np.stack(
-        [resized_levels(np.isnan(one) * np.uint8(255), size) > 127 for one in values]
-    )
-    if unknown.any():
-        return with_unknown(on, unknown)
-    return np.where(on, np.nanmax(values), np.nanmin(values)).astype(values.dtype)
+    if (unknown := np.isnan(values)).any():
+        return with_unknown(
+            on, np.stack([resized_levels(1.0 * one, size) for one in unknown]) > 0.5
+        )
+    return np.asarray(np.where(on, values.max(), values.min()), values.dtype)
 
 
 def above_the_middle(values: Array) -> Array:
     """Numbers made binary: on in the upper half of their range, which for bytes is above 127."""
+    if values.dtype == bool or is_binary(values):
+        return values
     if values.ndim == 4 and values.shape[-1] == 3:
         values = luminance(values)
     middle = (float(np.nanmin(values)) + float(np.nanmax(values))) / 2

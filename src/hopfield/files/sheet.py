@@ -11,6 +11,7 @@ from hopfield.files.layout import BLANK, CAPTION, ROW, Layout
 from hopfield.files.text import NoDataError, is_data, number, sample, split_cells, trimmed
 
 _PLAIN = re.compile(r"[-+\d][-+\d.,;\s]*").fullmatch
+_SIZE = re.compile(r"[1-9][0-9]{0,8}").fullmatch
 _LONG = 400
 """Past the first row, a line longer than this is no caption, and need not be looked at twice."""
 
@@ -37,16 +38,19 @@ class Sheet:
         length = max(lengths, key=lambda size: (size * lengths[size], size))
         samples = [cells for cells in rows if len(cells) == length]
         width = max(len(trimmed(cells)) for cells in samples)
-        kinds = _kinds(lines, separator, width, length)
+        is_binary = len(samples) > 1 and all(
+            cell in ("", "?") or number(cell) in (-1, 0, 1) for row in samples[1:] for cell in row
+        )
+        kinds = _kinds(lines, separator, width, is_binary)
         if ROW not in kinds:
             raise NoDataError(f"{path}: has no grid or table of numbers")
         first = kinds.index(ROW)
         above = next((at for at in reversed(range(first)) if kinds[at] == CAPTION), None)
         names = [] if above is None else split_cells(lines[above].lstrip("#% "), separator)
-        captions = [
-            " ".join(filter(None, split_cells(line, separator))) if kind == CAPTION else line
-            for kind, line in zip(kinds, lines, strict=True)
-        ]
+        captions = list(lines)
+        for caption in re.finditer(CAPTION, kinds):
+            at = caption.start()
+            captions[at] = " ".join(filter(None, split_cells(lines[at], separator)))
         header = names if width > 1 and width - 1 <= len(trimmed(names)) <= length else []
         return cls(Layout(path, captions, kinds), separator, header, samples)
 
@@ -63,29 +67,31 @@ class Sheet:
         return bool(words) and (2 * len(words) > len(cells) or len(set(words)) > 1 or all_differ)
 
 
-def _kinds(lines: list[str], separator: str, width: int, length: int) -> str:
+def _kinds(lines: list[str], separator: str, width: int, is_binary: bool) -> str:
     kinds = []
-    started = False
+    started, padding = False, separator + ' \t"'
     for line in lines:
-        if not (inner := line.strip(separator + ' \t"')):
+        if not (inner := line.strip(padding)):
             kind = BLANK
         elif started and (len(inner) > _LONG or (separator in inner and _PLAIN(inner))):
             kind = ROW
         else:
             cells = split_cells(line, separator)
-            kind = ROW if _is_row(cells) else CAPTION
-            filled = trimmed(cells)
-            if (
-                (width > 1 and len(cells) == 1)
-                or (len(filled) == 1 < width and _is_label(filled[0]))
-                or (not started and _gives_sizes(filled, width, len(lines)))
-            ):
+            kind = _kind(cells, width, started)
+            if not started and _gives_sizes(trimmed(cells), width, len(lines), is_binary):
                 kind = CAPTION
-            elif started and len(filled) == width > 2 and not _is_words(filled):
-                kind = ROW
             started = started or kind == ROW
         kinds.append(kind)
     return "".join(kinds)
+
+
+def _kind(cells: list[str], width: int, started: bool) -> str:
+    filled = trimmed(cells)
+    if len(filled) <= 1 < width:
+        # Among empty cells, a 0 or a 1 is a probe's one known cell, and no label.
+        return ROW if len(cells) > 1 and number(cells[0]) in (-1, 0, 1) else CAPTION
+    has_slips = started and len(filled) == width > 2 and not _is_words(filled)
+    return ROW if has_slips or _is_row(cells) else CAPTION
 
 
 def _is_row(cells: list[str]) -> bool:
@@ -107,19 +113,12 @@ def _is_words(cells: list[str]) -> bool:
     )
 
 
-def _is_label(cell: str) -> bool:
-    """Alone in its row, a 0 or a 1 is a probe's one known cell."""
-    return number(cell) not in (-1, 0, 1)
-
-
-def _gives_sizes(cells: list[str], width: int, lines: int) -> bool:
+def _gives_sizes(cells: list[str], width: int, lines: int, is_binary: bool) -> bool:
     """Whether a row above the others is a size header, such as `100 10 10`."""
-    if len(cells) == width or len(cells) > 4 or not all(map(_is_size, cells)):
+    if len(cells) > 4 or not all(map(_SIZE, cells)) or (len(cells) == width and not is_binary):
         return False
     sizes = [int(cell) for cell in cells]
     products = {math.prod(sizes[at : at + 2]) for at in range(len(sizes))}
-    return max(sizes, default=0) > 1 and bool({width, width - 1, lines - 1} & {*sizes, *products})
-
-
-def _is_size(cell: str) -> bool:
-    return re.fullmatch(r"[1-9][0-9]{0,8}", cell) is not None
+    if sum(size > 1 for size in sizes) < min(2, len(sizes)):
+        return False
+    return bool({width, width - 1, lines - 1} & {*sizes, *products})

@@ -1,9 +1,10 @@
 """What every format's reader is asked, and what it answers."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -43,8 +44,7 @@ class Style(Protocol):
         """The contents of a file. Binary values come as bool, masked where they are unknown."""
 
 
-@dataclass(frozen=True, eq=False)
-class Source:
+class Source(NamedTuple):
     """The patterns of one file."""
 
     path: Path
@@ -57,6 +57,14 @@ class Source:
     """Where the first unknown cell is."""
     stray: str | None = None
     """Where a table that is otherwise binary has another number."""
+
+
+class Entry(NamedTuple):
+    """An array in a file, not yet loaded."""
+
+    shape: Shape
+    is_numbers: bool
+    load: Callable[[], Array]
 
 
 def with_unknown(on: Array, unknown: Array) -> Array:

@@ -1,8 +1,8 @@
 """Tables of numbers: a pattern a row, unless the shape or blank lines make grids of the rows."""
 
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +13,11 @@ from hopfield.core.progress import log
 from hopfield.core.text import printable
 from hopfield.files.cells import narrowed, parse_rows
 from hopfield.files.labels import NAMES, as_labels, label_place, split_labels
-from hopfield.files.layout import BLANK, CAPTION, ROW, Grid, Layout
+from hopfield.files.layout import CAPTION, ROW, Grid, Layout
 from hopfield.files.marks import UNKNOWN
 from hopfield.files.sheet import Sheet
 from hopfield.files.source import LabelPlace, Request, Source
-from hopfield.files.text import csv_text, number, split_cells
+from hopfield.files.text import csv_text, number, split_cells, trimmed
 
 _WIDEST_GRID = 4
 """Blocks of rows more than this many times as wide as they are high are no pictures."""
@@ -47,20 +47,18 @@ class TableStyle:
             rows = self._rows(cells.reshape(len(cells), -1).tolist(), names)
         return csv_text(rows, self.separator).encode()
 
-    def _rows(self, rows: list[list[object]], labels: list[Label] | None) -> list[list[object]]:
-        header: list[object] = [f"c{column + 1}" for column in range(len(rows[0]))]
+    def _rows(self, rows: list[list[Any]], labels: list[Label] | None) -> list[list[Any]]:
+        header: list[Any] = [f"c{column + 1}" for column in range(len(rows[0]))]
         if labels:
             for row, label in zip([header, *rows], ["label", *labels], strict=True):
                 text = printable(label) if isinstance(label, str) else label
                 row.insert(len(row) if self.labels_last else 0, text)
         return [header, *rows] if self.header or (self.header is None and labels) else rows
 
-    def _grids(
-        self, grids: list[list[list[object]]], labels: list[Label] | None
-    ) -> list[list[object]]:
-        rows: list[list[object]] = []
+    def _grids(self, grids: list[list[list[Any]]], labels: list[Label] | None) -> list[list[Any]]:
+        rows: list[list[Any]] = []
         for at, grid in enumerate(grids):
-            caption: list[list[object]] = [[f"label: {printable(labels[at])}"]] if labels else []
+            caption: list[list[Any]] = [[f"label: {printable(labels[at])}"]] if labels else []
             rows += [[], *grid, *caption] if self.labels_last else [[], *caption, *grid]
         return rows[1:]
 
@@ -87,7 +85,8 @@ def read_table(path: Path, lines: list[str], separator: str, request: Request) -
         values, labels = split_labels(values, place, request, path)
     if not values.size:
         raise InputError(f"{path}: has labels but no cells; leave out labels=")
-    _check_captions(layout, as_labels=bool(grids))
+    labelled = request.labels == "none" or (labels is not None and None not in labels)
+    _check_captions(layout, in_grids=bool(grids), labelled=bool(grids) and labelled)
     gap, stray = _flaws(values, rows)
     if grids:
         values = values.reshape(len(grids), -1, values.shape[1])
@@ -109,12 +108,11 @@ def _without_numbered_header(sheet: Sheet) -> Sheet:
         return sheet
     if counting != [str(at + int(counting[0])) for at in range(len(counting))]:
         return sheet
-    below = {cell for cells in others for cell in cells[1:-1]}
+    below = {cell for cells in others for cell in trimmed(cells)[1:-1]}
     if len(counting) < 16 and all(map(str.isdigit, below)) and not below <= {"0", "1", "255"}:
         return sheet
     log.info("%s: took line %d, which counts the columns, as a header", layout.path, first + 1)
-    kinds = layout.kinds[:first] + BLANK + layout.kinds[first + 1 :]
-    return replace(sheet, layout=replace(layout, kinds=kinds), header=names, samples=others)
+    return replace(sheet, layout=layout.without(first), header=names, samples=others)
 
 
 def _columns(sheet: Sheet, request: Request) -> tuple[int, int]:
@@ -169,7 +167,7 @@ def _grids(
         height, count = layout.heights.most_common(1)[0]
         if declared := layout.declared_height(width):
             is_table = declared == len(layout.blocks[0]) and len(layout.sizes) == 2
-            return None if is_table and width > _WIDEST_GRID * declared else layout.grids(declared)
+            return None if is_table and width > declared else layout.grids(declared)
         if captioned and len(layout.heights) == 1:
             return layout.grids(None)
         if height > 1 and count > 1 and width <= _WIDEST_GRID * height:
@@ -181,13 +179,8 @@ def _grids(
         return None
     height = request.size // width
     if any(found % height for found in layout.heights):
-        # A row of empty cells may be part of a probe, as well as a gap between grids.
-        kinds = zip(layout.kinds, lines, strict=True)
-        whole = "".join(
-            ROW if kind == BLANK and separator in line else kind for kind, line in kinds
-        )
-        marked = replace(layout, kinds=whole)
-        if request.probes and separator != " " and not any(n % height for n in marked.heights):
+        marked = layout.with_blanks_as_rows(lambda at: separator in lines[at])
+        if separator != " " and not any(found % height for found in marked.heights):
             return marked.grids(height)
         if layout.kinds.count(ROW) == request.size:
             return None
@@ -206,14 +199,14 @@ def _as_patterns(rows: Array, request: Request, layout: Layout, first: int) -> A
     raise layout.error(first, f"this row has {width} cells, but {whose} {request.size}{shape}")
 
 
-def _check_captions(layout: Layout, as_labels: bool) -> None:
+def _check_captions(layout: Layout, in_grids: bool, labelled: bool) -> None:
     """Below the first row, a lone number is a row that was cut short, and words are a note."""
-    notes = [] if as_labels else layout.indices(CAPTION, layout.blocks[0].start)
+    notes = [] if labelled else layout.indices(CAPTION, layout.blocks[0].start)
     for at in notes:
         if number(layout.lines[at]) is not None:
             raise layout.error(at, "this row has 1 cell, but the others have more")
-    notes = [at for at in notes if not re.match(r"\s*[#%]", layout.lines[at])]
-    if notes:
+    notes = [at for at in notes if not layout.lines[at].startswith(("#", "%"))]
+    if notes and not in_grids:
         more = f" and {len(notes) - 1} more" * (len(notes) > 1)
         log.warning("%s: skipped line %d%s, with no numbers", layout.path, notes[0] + 1, more)
 

@@ -20,6 +20,7 @@ SEPARATORS = ("\t", ";", ",", " ")
 """A space stands for any run of white space."""
 
 _WORDS = {"true": 1.0, "false": 0.0, "?": math.nan, "": math.nan}
+_BRACKETED = re.compile(r"\s*\[+\s*[-+]?[\d.]+[\s,]+[-+]?[\d.]")
 _INVISIBLE = str.maketrans("\xa0", " ", "\u200b\ufe0f\ufeff")
 _NO_DATA = re.compile(r'```\w*\s*|"?sep=.?"?\s*')
 _FORMULA = re.compile(r"'*(\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n])")
@@ -54,6 +55,8 @@ def read_lines(path: FilePath) -> list[str]:
     lines = text.split("\n")
     if not lines[-1]:
         lines.pop()
+    if "`" not in text and "=" not in text:
+        return lines
     return ["" if _NO_DATA.fullmatch(line) else line for line in lines]
 
 
@@ -77,7 +80,7 @@ def find_separator(lines: Sequence[str]) -> str:
     lines = sample(lines, 24, 400)
 
     def score(separator: str) -> int:
-        rows = (split_cells(line, separator) for line in lines)
+        rows = (split_cells(line, separator) for line in lines if separator in line)
         votes = ([-1 if number(cell) is None else 1 for cell in row] for row in rows)
         return sum(max(0, sum(row) + 2) for row in votes if len(row) > 1 and 1 in row)
 
@@ -116,8 +119,10 @@ def trimmed(cells: list[str]) -> list[str]:
 
 def number(cell: str) -> float | None:
     """The value of `+1`, `1.0`, `1,0`, `1e0` or `TRUE`; NaN for `?` or nothing; None for text."""
+    if "_" in cell or cell.endswith(","):
+        return None
     try:
-        return None if "_" in cell else float(cell.replace(",", ".").replace("\u2212", "-"))
+        return float(cell.replace(",", ".").replace("\u2212", "-"))
     except ValueError:
         return _WORDS.get(cell.lower())
 
@@ -155,8 +160,6 @@ def restored(text: str) -> str:
 
 def unadorned(lines: list[str]) -> list[str]:
     """Lines without the brackets of a printed array, or what word processors slip in."""
-    if any(
-        line.lstrip().startswith("[") and is_data(line.strip("[], ").split()) for line in lines[:9]
-    ):
+    if any(_BRACKETED.match(line) for line in lines[:9]):
         lines = [line.strip().rstrip(",;").strip("[]") for line in lines]
     return [line if line.isascii() else line.translate(_INVISIBLE) for line in lines]

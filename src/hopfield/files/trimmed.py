@@ -5,11 +5,10 @@ the full width, and an empty line may be a row as well as a gap between grids.
 """
 
 import re
-from dataclasses import replace
 
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
-from hopfield.files.layout import BLANK, CAPTION, ROW, Grid, Layout
+from hopfield.files.layout import CAPTION, ROW, Grid, Layout
 from hopfield.files.source import Request
 
 _GAPS = (1, 2, 3, 0)
@@ -18,51 +17,45 @@ _GAPS = (1, 2, 3, 0)
 
 def grids_with_spaces(layout: Layout, request: Request) -> tuple[list[Grid], int]:
     """The grids, and their width."""
-    rows = [layout.lines[at] for at in layout.indices(ROW)]
-    longest = max(len(row.rstrip()) for row in rows)
-    intact = len(set(map(len, rows))) == 1 and any(row.endswith(" ") for row in rows)
-    if intact:
-        kinds = zip(layout.kinds, layout.lines, strict=True)
-        whole = [
-            ROW if kind == BLANK and len(line) == len(rows[0]) else kind for kind, line in kinds
-        ]
-        marked = replace(layout, kinds="".join(whole))
-        longest = longest if request.grid else len(rows[0])
-    else:
-        marked = layout
+    rows = {at: layout.lines[at] for at in layout.indices(ROW)}
+    longest = max(len(row.rstrip()) for row in rows.values())
+    length, *other_lengths = set(map(len, rows.values()))
+    intact = not other_lengths and any(row.endswith(" ") for row in rows.values())
+    marked = layout.with_blanks_as_rows(lambda at: intact and layout.lines[at] == " " * length)
     if request.grid:
         height, width = request.grid
     elif request.size:
-        width = next(
-            (n for n in range(longest, 2 * longest) if request.size % n == 0), request.size
-        )
-        tall = max(marked.heights)
-        width = (
-            request.size // tall
-            if request.size % tall == 0 and request.size >= tall * longest
-            else width
-        )
+        width = _likely_width(request.size, length if intact else longest, max(marked.heights))
         height = request.size // width
     elif intact:
-        return marked.grids(marked.declared_height(longest)), longest
+        return marked.grids(marked.declared_height(length)), length
     else:
-        return _of_unknown_size(layout, longest, has_margin=all(row[0] == " " for row in rows))
-    for at in layout.indices(ROW) if longest > width else ():
-        if (found := len(layout.lines[at].rstrip())) > width:
+        return _of_unknown_size(layout, longest, all(row[0] == " " for row in rows.values()))
+    for at, row in rows.items():
+        if (found := len(row.rstrip())) > width:
             raise layout.error(at, f"this row has {found} cells, but the shape has {width}")
-    if all(found % height == 0 for found in marked.heights) or intact:
+    if intact:
         return marked.grids(height), width
     return _placed(layout, height, may_end_early=True) or layout.grids(height), width
+
+
+def _likely_width(size: int, longest: int, tallest: int) -> int:
+    """For a pattern of `size` cells and no shape of its own."""
+    if size % tallest == 0 and size // tallest >= longest:
+        return size // tallest
+    return next((width for width in range(longest, 2 * longest) if size % width == 0), size)
 
 
 def _of_unknown_size(layout: Layout, longest: int, has_margin: bool) -> tuple[list[Grid], int]:
     tallest = max(layout.heights)
     declared = [shape for shape in layout.declared_shapes() if longest <= shape[1] <= 2 * longest]
+    if height := layout.declared_height(longest):
+        declared.append((height, longest))
     for height, width in sorted(declared, key=lambda shape: shape[0] != tallest):
-        if len(layout.sizes) > 1 or height >= tallest:
-            if grids := _placed(layout, height, may_end_early=False):
-                return grids, width
-    grids = _placed(layout, tallest, may_end_early=False) or layout.grids(None)
+        may_cut_blocks = len(layout.sizes) > 1
+        if (may_cut_blocks or height >= tallest) and (grids := _placed(layout, height)):
+            return grids, width
+    grids = _placed(layout, tallest) or layout.grids(None)
     ragged = len({len(layout.lines[at]) for at in layout.indices(ROW)}) > 1
     if has_margin or (ragged and longest == tallest - 1):
         raise InputError(
@@ -79,7 +72,7 @@ def _of_unknown_size(layout: Layout, longest: int, has_margin: bool) -> tuple[li
     return grids, longest
 
 
-def _placed(layout: Layout, height: int, may_end_early: bool) -> list[Grid]:
+def _placed(layout: Layout, height: int, may_end_early: bool = False) -> list[Grid]:
     """Grids of `height` at even steps that take in every row, or none if there are no such."""
     if all(found % height == 0 for found in layout.heights):
         return layout.grids(height)

@@ -3,7 +3,6 @@
 import gzip
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -112,7 +111,7 @@ def _in_file(path: Path, count: int, sources: list[Source]) -> Iterator[_Output]
     style = _STYLES.get(suffix)
     if isinstance(style, PictureStyle):
         if sources and isinstance(sources[0].style, PictureStyle):
-            style = replace(sources[0].style, format=style.format)
+            style = sources[0].style._replace(format=style.format)
         if suffix == ".pbm":
             style = PictureStyle("PPM")
     elif source and not isinstance(source.style, PictureStyle):
@@ -177,28 +176,21 @@ def _spare_inputs(outputs: list[_Output], paths: list[Path]) -> None:
 
 def _identity(path: Path) -> tuple[int, int] | None:
     """What a file has in common with every link to it."""
-    if not path.exists():
+    if not (target := path.resolve()).exists():
         return None
-    status = path.stat()
+    status = target.stat()
     return status.st_dev, status.st_ino
 
 
 def _coded(values: Array, output: _Output) -> Array:
     """Binary patterns as ink for a drawing, and else as the numbers that the source used."""
-    unknown = np.isnan(values)
-    source = output.source
-    if isinstance(output.style, PictureStyle | GridStyle):
-        coded = values > 0
-    elif source and source.values.dtype != bool and (source.values < 0).any():
-        coded = np.where(values > 0, 1, -1)
-    elif source and is_binary(source.values) and (source.values == 0).any():
-        coded = (values > 0) * (255 if (source.values == 255).any() else 1)
-    else:
-        return (
-            np.ma.masked_array(np.nan_to_num(values).astype(np.int16), unknown)
-            if unknown.any()
-            else values
-        )
-    if source and isinstance(output.style, ArrayStyle):
-        coded = coded.astype(source.values.dtype)
+    on, unknown = values > 0, np.isnan(values)
+    model = output.source.values if output.source and not output.source.drawn else values
+    if not (model < 0).any() and not (is_binary(model) and (model == 0).any()):
+        model = values
+    coded: Array = on
+    if not isinstance(output.style, PictureStyle | GridStyle):
+        levels = (-1, 1) if (model < 0).any() else (0, 255 if (model == 255).any() else 1)
+        kept = isinstance(output.style, ArrayStyle)
+        coded = np.array(levels, model.dtype if kept else int)[on.astype(np.uint8)]
     return np.ma.masked_array(coded, unknown) if unknown.any() else coded

@@ -1,0 +1,71 @@
+"""Files of arrays."""
+
+import gzip
+import io
+import struct
+
+import numpy as np
+import pytest
+from scipy.io import savemat
+
+import hopfield as hf
+
+PATTERNS = np.random.default_rng(0).integers(2, size=(3, 4, 5), dtype=np.uint8)
+
+
+@pytest.mark.parametrize(
+    "held",
+    [
+        PATTERNS,
+        PATTERNS.reshape(3, 20),
+        PATTERNS.reshape(3, 20).T,
+        np.moveaxis(PATTERNS, 0, -1),
+        np.asfortranarray(PATTERNS).astype(">f8"),
+    ],
+)
+def test_the_first_axis_counts_unless_the_shape_fits_only_the_last(tmp_path, held):
+    np.save(tmp_path / "a.npy", held)
+    np.savez_compressed(tmp_path / "a.npz", held)
+    savemat(tmp_path / "a.mat", {"X": held})
+    for name in ("a.npy", "a.npz", "a.mat"):
+        np.testing.assert_array_equal(hf.read_patterns(tmp_path / name, (4, 5)).values, PATTERNS)
+
+
+def test_labels_come_from_the_array_of_that_name(tmp_path):
+    np.savez(tmp_path / "a.npz", x_train=PATTERNS, y_train=[7, 8, 9], x_test=PATTERNS[:2])
+    savemat(tmp_path / "a.mat", {"X": PATTERNS, "names": ["cat", "ox", "hen"], "rate": 0.5})
+    with pytest.raises(hf.InputError, match=r"x_train \(3 x 4 x 5\).*array="):
+        hf.read_patterns(tmp_path / "a.npz")
+    assert hf.read_patterns(tmp_path / "a.npz", array="x_train").labels == [7, 8, 9]
+    assert hf.read_patterns(tmp_path / "a.mat").labels == ["cat", "ox", "hen"]
+
+
+def test_idx_finds_its_labels(saved):
+    saved(gzip.compress(struct.pack(">2I3B", 0x801, 3, 7, 8, 9)), "a-labels-idx1-ubyte.gz")
+    images = struct.pack(">4I", 0x803, 3, 4, 5) + PATTERNS.tobytes()
+    read = hf.read_patterns(saved(gzip.compress(images), "a-images-idx3-ubyte.gz"))
+    assert (read.values.tolist(), read.labels) == (PATTERNS.tolist(), [7, 8, 9])
+
+
+def test_no_pickle_is_loaded(tmp_path):
+    np.save(tmp_path / "a.npy", np.array([{}]))
+    np.savez(tmp_path / "a.npz", np.array([[{}] * 2] * 2))
+    for name in ("a.npy", "a.npz"):
+        with pytest.raises(hf.InputError, match="pickled"):
+            hf.read_patterns(tmp_path / name)
+
+
+@pytest.mark.parametrize(("count", "message"), [(2**31, "limit"), (10**6, "ends before")])
+def test_a_header_is_not_believed(saved, count, message):
+    npy = io.BytesIO()
+    header = {"descr": "u1", "fortran_order": False, "shape": (count, 28, 28)}
+    np.lib.format.write_array_header_1_0(npy, header)
+    for data in (npy.getvalue(), struct.pack(">4I", 0x803, count, 28, 28)):
+        with pytest.raises(hf.InputError, match=message):
+            hf.read_patterns(saved(data + bytes(99)))
+
+
+def test_a_memory_file_is_no_source(tmp_path):
+    hf.Hopfield(PATTERNS, rule="hebb").save(tmp_path / "memory.npz")
+    with pytest.raises(hf.InputError, match="is a memory file"):
+        hf.read_patterns(tmp_path / "memory.npz")

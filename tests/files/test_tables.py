@@ -1,0 +1,145 @@
+"""Tables of numbers, and matrices of weights."""
+
+import codecs
+import gzip
+
+import numpy as np
+import pytest
+
+import hopfield as hf
+from hopfield.files.matrices import read_matrix, read_vector, write_matrix
+
+ROWS = [[1, -1, -1, 1, 1, -1], [-1, 1, 1, 1, -1, -1], [1, 1, -1, -1, 1, 1]]
+
+
+def table(row="{cells}", separator=",", on="1", off="-1", labels="ABC"):
+    cells = [separator.join(on if cell > 0 else off for cell in one) for one in ROWS]
+    return "|".join(
+        row.format(cells=one, label=label) for one, label in zip(cells, labels, strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        *((table(separator=separator), None) for separator in (",", ";", "\t", " ", ", ", "   ")),
+        (table(on="+1"), None),
+        (table(on="1.0", off="-1.000e+00"), None),
+        (table(separator=";", on="1,0", off="\u22121,0"), None),
+        (table(separator=" ", on="1,0", off="-1,0"), None),
+        (table(on='"1,0"', off='"-1,0"'), None),
+        (table("{cells},"), None),
+        (table(",{cells}"), None),
+        (table("{cells}|,,,,,"), None),
+        (table("[{cells}],", ", "), None),
+        ("sep=;|" + table(separator=";"), None),
+        ("3 6|" + table(separator=" "), None),
+        ("Lab 3, 2024||a,b,c,d,e,f|" + table() + "|# the end", None),
+        ("0,1,2,3,4,5|" + table(), None),
+        (",0,1,2,3,4,5|" + table("{label},{cells}", labels="012"), None),
+        (table("{label}, {cells}", ", "), list("ABC")),
+        (table("{cells},{label},"), list("ABC")),
+        (table('"{label}, again",{cells}'), ["A, again", "B, again", "C, again"]),
+        (table("{label}|{cells}"), list("ABC")),
+        (table("{label},{cells}", labels="789"), [7, 8, 9]),
+        (table("{cells},{label}", labels="012"), [0, 1, 2]),
+        ("a,b,c,d,e,f,Class|" + table("{cells},{label}", labels="110"), [1, 1, 0]),
+    ],
+)
+def test_tables_as_people_save_them(saved, text, labels):
+    read = hf.read_patterns(saved(text, "table.csv"))
+    assert (read.values.tolist(), read.labels) == (ROWS, labels)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_encodings_line_ends_and_gzip(saved, encoding):
+    data = codecs.encode(table("{label},{cells}", labels="äöü").replace("|", "\r\n"), encoding)
+    for contents in (data, gzip.compress(data)):
+        read = hf.read_patterns(saved(contents))
+        assert (read.values.tolist(), read.labels) == (ROWS, list("äöü"))
+
+
+def test_a_row_is_a_pattern_unless_shape_or_blank_lines_say_otherwise(saved):
+    assert hf.read_patterns(saved("1 0|0 1|1 1|0 0")).values.shape == (4, 2)
+    assert hf.read_patterns(saved("1 0|0 1|1 1|0 0"), (2, 2)).values.shape == (2, 2, 2)
+    assert hf.read_patterns(saved("1 0|0 1||1 1|0 0")).values.shape == (2, 2, 2)
+    assert hf.read_patterns(saved("1 0|0 1|1 1|0 0"), 4).values[0].tolist() == [1, 0, 0, 1]
+    assert hf.read_patterns(saved("1|-1|-1|1")).values.tolist() == [[1, -1, -1, 1]]
+    assert hf.read_patterns(saved("1,0|0,1|1,1"), 3).values.tolist() == [[1, 0, 1], [0, 1, 1]]
+
+
+def test_a_label_that_looks_like_a_cell_needs_the_option(saved):
+    path = saved(table("{cells},{label}", off="0", labels="101"))
+    with pytest.raises(hf.InputError, match='labels="first" or labels="last"'):
+        hf.read_patterns(path, (2, 3))
+    assert hf.read_patterns(path, (2, 3), labels="last").labels == [1, 0, 1]
+    assert hf.read_patterns(path).values.shape == (3, 7)
+
+
+def test_one_hot_labels(saved):
+    path = saved("1 0 0 1 0 0 1|0 1 1 1 1 0 0|" * 4)
+    for options in ({"shape": (2, 2)}, {"labels": "one-hot"}):
+        assert hf.read_patterns(path, **options).labels == [2, 0] * 4
+
+
+def test_real_values_lose_nothing_across_chunks(tmp_path):
+    values = np.random.default_rng(0).integers(256, size=(1100, 500)).astype(float)
+    values[-1, -3:] = 0.1, -1e-300, 2**40
+    np.savetxt(tmp_path / "reals.csv", values, "%.17g", ",")
+    np.testing.assert_array_equal(hf.read_patterns(tmp_path / "reals.csv").values, values)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("1,1,1,1,1", "this row has 5 cells"),
+        ("1,1,1,1,1,1,1", "this row has 7 cells"),
+        ("1", "this row has 1 cell"),
+        ("l,1,1,1,1,1", "found 'l'"),
+        ("NA,NA,NA,NA,NA,NA", "found 'NA'"),
+        ("1,1,inf,1,1,1", "found an infinite"),
+        ("1,1,,1,1,1", "has an empty or unknown cell"),
+        ("2,1,1,1,1,1", "found 2 among -1s and 1s"),
+    ],
+)
+def test_faults_are_named_by_line(saved, row, message):
+    with pytest.raises(hf.InputError, match=f"patterns.txt, line 4: {message}"):
+        hf.read_patterns(saved(f"{table()}|{row}|{table()}")).require_complete()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,1/3,-2|1/3,0,1|-2,1,0",
+        "3 units||0 1/3 -2|1/3 0 1|-2 1 0",
+        ",a,b,c|a,0,1/3,-2|b,1/3,0,1|c,-2,1,0",
+        "W;1;2;3|1;0;1/3;-2|2;1/3;0;1|3;-2;1;0",
+        "  1 2 3|1 0 1/3 -2|2 1/3 0 1|3 -2 1 0",
+        "0,1,2|0,1/3,-2|1/3,0,1|-2,1,0",
+        "[[0, 1/3, -2],| [1/3, 0, 1],| [-2, 1, 0]]",
+        "3 3|0 1/3 -2|1/3 0 1|-2 1 0",
+    ],
+)
+def test_matrices_as_students_type_them(saved, text):
+    assert read_matrix(saved(text)).tolist() == [[0, 1 / 3, -2], [1 / 3, 0, 1], [-2, 1, 0]]
+
+
+@pytest.mark.parametrize("text", ["1,-1/2,3", "theta|1|-1/2|3", "1;-0,5;3"])
+def test_vectors(saved, text):
+    assert read_vector(saved(text)).tolist() == [1, -0.5, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("0,1,2|1,0,2", "square"), ("0,1,2|1,,2|1,1,0", "line 2")]
+)
+def test_faulty_matrices(saved, text, message):
+    with pytest.raises(hf.InputError, match=message):
+        read_matrix(saved(text))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "txt", "npy", "npz", "mat"])
+@pytest.mark.parametrize("size", [1, 2, 5])
+def test_matrices_are_written_exactly(tmp_path, suffix, size):
+    matrix = np.random.default_rng(0).normal(size=(size, size))
+    write_matrix(tmp_path / f"w.{suffix}", matrix)
+    np.testing.assert_array_equal(read_matrix(tmp_path / f"w.{suffix}"), matrix)
