@@ -20,7 +20,7 @@ def report() -> str:
         rows = [*_tables(Path(scratch), digits, classes), *_folders(Path(scratch), digits)]
     return (
         table(["Files", "`read_patterns`", "Bare call", "Its time", "Ratio"], rows)
-        + f"\n\nThe ratio is our time over the bare call's, and the target is {TARGET}x or less for "
+        + f"\n\nThe ratio is our time over the bare call's. The target is {TARGET}x at most for "
         "the 60,000-row CSV and for folders. Both sides run on one thread, on files in the page "
         "cache. `loadtxt` is told the separator and returns floats; the Pillow loop opens each "
         "file in sorted order and stacks the arrays, and does not tell ink from paper."

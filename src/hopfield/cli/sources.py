@@ -21,8 +21,8 @@ class Outputs(NamedTuple):
 
 
 def read_complete(paths: Any, shape: Any, how: Mapping[str, Any], real: bool) -> "PatternFiles":
-    """Patterns with no unknown cell. `real` allows a few odd numbers among binary ones."""
-    read = hf.read_patterns(paths, shape, **how)
+    """Patterns with no unknown cell. `real` keeps pictures' levels, and odd numbers among bits."""
+    read = hf.read_patterns(paths, shape, keep_levels=real, **how)
     read.require_complete(real)
     return read
 

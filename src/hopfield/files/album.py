@@ -33,6 +33,8 @@ class Album:
     announce: bool = False
     """Whether to say so when a picture that is no drawing is made binary."""
     dtype: np.dtype[Any] | None = None
+    scans: int = 0
+    """How many drawings had more than two colours."""
     _size: int = 0
     _has_ink: bool = False
     _has_tints: bool = False
@@ -82,6 +84,7 @@ class Album:
             self.binary = False
         elif drawing.ink is not None or drawing.on.any() != drawing.on.all():
             self._has_ink = True
+            self.scans += drawing.ink is None
         else:
             self._has_tints |= levels.ndim == 3 or levels[0, 0] not in (0, white(levels))
         return drawing

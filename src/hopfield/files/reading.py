@@ -14,6 +14,7 @@ from hopfield.core.coding import Coding, Zero, is_binary
 from hopfield.core.errors import InputError
 from hopfield.core.limits import require_room
 from hopfield.core.options import as_shape, one_of
+from hopfield.core.progress import log
 from hopfield.core.text import counted
 from hopfield.files.album import Album
 from hopfield.files.finding import Paths, read_sources
@@ -84,6 +85,7 @@ def read_patterns(
     binarize: bool = False,
     labels: LabelPlace = None,
     array: str | None = None,
+    keep_levels: bool = False,
 ) -> PatternFiles:
     """The patterns in pictures, drawn text, tables and array files, or in folders of those.
 
@@ -94,15 +96,19 @@ def read_patterns(
         binarize: make grey levels and colours binary.
         labels: where they are, if that cannot be told: "first", "last", "one-hot" or "none".
         array: which one of a .npz or .mat file holds the patterns.
+        keep_levels: read even drawings and scans as grey levels or colours.
     """
     wanted = None if shape is None else as_shape(shape)
     request = Request(wanted, one_of("labels", labels, LABEL_PLACES), array)
     size = _as_size(resize)
-    album = Album(size, True if binarize else None)
+    album = Album(size, bool(binarize) if binarize or keep_levels else None)
     sources = read_sources(path_or_paths, request, album)
     stacks = [_scaled(_shaped(source, wanted, size), source, size) for source in sources]
     if binarize:
         stacks = [above_the_middle(stack) for stack in stacks]
+    if album.binary is None and album.scans:
+        scans = counted(album.scans, "scanned or compressed drawing")
+        log.info('read %s as black and white; model="modern" keeps every shade', scans)
     if labels == "none":
         sources = [source._replace(labels=[None] * len(source.values)) for source in sources]
     return PatternFiles(_joined(stacks, sources, real=album.binary is False), sources)
@@ -134,7 +140,8 @@ def read_probes(
     as_held = file_shape or (None if size else shape)
     request = Request(as_held, one_of("labels", labels, LABEL_PLACES), array, probes=True)
     depth = np.dtype(dtype) if dtype in (np.uint8, np.uint16) else None
-    album = Album(size, bool(binary or binarize), announce=not binarize, dtype=depth)
+    holds_ink = bool(binary) or dtype in (bool, "bool")
+    album = Album(size, holds_ink or binarize, announce=not binarize, dtype=depth)
     sources = read_sources(path_or_paths, request, album)
     stacks = []
     for source in sources:
