@@ -3,6 +3,8 @@
 A subcommand's module imports the library inside its function, so that `--help` stays instant.
 """
 
+import atexit
+import gc
 import inspect
 import io
 import logging
@@ -58,6 +60,7 @@ def hopfield(
 
 def main() -> None:
     """Run the command line, and turn any expected failure into one line."""
+    atexit.register(gc.freeze)  # a last collection of Numba's objects takes a third of a second
     options = {name for command in COMMANDS for name in inspect.signature(command).parameters}
     notices = logging.StreamHandler()
     notices.setFormatter(Respelling(options))

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -47,7 +47,7 @@ def solve(
     json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Solve a Max-Cut, QUBO or travelling-salesman problem. Ctrl-C prints the best so far."""
-    started = perf_counter()
+    started = perf_counter() - process_time()  # Python's own start counts too
     import hopfield as hf
     from hopfield.optimize.budget import seconds_left
 

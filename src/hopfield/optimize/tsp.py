@@ -95,7 +95,8 @@ class _Tours(Softassign):
         super().__init__(network, rng, count)
         self._distances = distances
         self._lengths = np.full(count, np.inf)
-        self.found = self.polished = np.empty(0, np.uint32)
+        self.found: Array = np.empty(0)
+        self.polished: Array = self.found
 
     def descend(self) -> bool:
         if not self.found.size:

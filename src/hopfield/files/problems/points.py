@@ -40,7 +40,7 @@ def angles_between(latitudes: Floats, longitudes: Floats) -> Floats:
     """The great-circle angle between each two places, all in radians, by the haversine formula."""
     north, east = (np.sin((one - one[:, None]) / 2) ** 2 for one in (latitudes, longitudes))
     haversines = north + np.outer(np.cos(latitudes), np.cos(latitudes)) * east
-    return 2 * np.arcsin(np.sqrt(np.clip(haversines, 0, 1)))
+    return np.asarray(2 * np.arcsin(np.sqrt(np.clip(haversines, 0, 1))))
 
 
 def _over_the_globe(table: Table, points: Floats) -> Floats:
