@@ -87,6 +87,12 @@ def test_a_run_is_that_of_a_plain_loop(seed, count, rule, side, clamp):
             assert out.energy == out.energies[-1] == -out.outputs @ forward @ out.inputs
 
 
+def test_large_hebbian_fields_do_not_overflow():
+    inputs, outputs = (np.repeat(random_patterns(1, 600, seed), 100, axis=0) for seed in (0, 1))
+    out = hf.BAM(inputs, outputs, rule="hebb").recall(inputs[0])
+    assert (out.match, out.energy) == ("stored", -100 * 600 * 600)
+
+
 def test_a_cycle_is_named():
     bam = hf.BAM(random_patterns(12, 9), random_patterns(12, 7, 1), rule="projection")
     out = bam.recall(random_patterns(200, 9, 2), rng=0)

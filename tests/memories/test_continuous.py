@@ -68,6 +68,15 @@ def test_trajectories_agree_with_scipy(activation, gain):
         assert np.array_equal(out.states, out.trajectory[-1])
 
 
+def test_a_long_run_past_saddles_stays_accurate():
+    net = hf.ContinuousHopfield.from_weights(spin_glass(100, 0), gain=20)
+    starts = np.random.default_rng(0).uniform(-0.9, 0.9, (4, 100))
+    for start, out in zip(starts, net.recall(starts, record=True), strict=True):
+        assert len(out.times) == out.sweeps + 1 > 100
+        assert (np.diff(out.times) > 0).all()
+        np.testing.assert_allclose(out.trajectory, by_scipy(net, start, out.times), atol=1e-5)
+
+
 @given(st.integers(0, 10**6), st.sampled_from(list(RESPONSES)), st.floats(-1, 3))
 def test_symmetric_weights_come_to_rest_downhill(seed, activation, exponent):
     gain, response = 10**exponent, RESPONSES[activation][0]

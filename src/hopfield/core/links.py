@@ -15,15 +15,12 @@ from hopfield.core.limits import require_room
 class Link:
     """The raw matrix [from, to], as the product of `factors`.
 
-    Factors of N x R and R x M are multiplied out only if the product is smaller than they are.
-    Their dtype is one in which sums over states are right to within `rounding`.
+    There is one of N x M, or two of N x R and R x M. Their dtype is one in which sums over states
+    are right to within `rounding`.
     """
 
-    def __init__(self, *factors: Array, divisor: float = 1, rounding: float = 0.0) -> None:
+    def __init__(self, *factors: Array, divisor: float = 1, rounding: float = 0) -> None:
         self.divisor, self.rounding = divisor, rounding
-        self._sizes = factors[0].shape[0], factors[-1].shape[1]
-        if sum(factor.size for factor in factors) > self._sizes[0] * self._sizes[1]:
-            factors = (reduce(np.matmul, factors),)
         self._factors = factors
         self._copies = {factors[0].dtype: factors}
 
@@ -39,17 +36,13 @@ class Link:
         """The sign of each field that these states give the other layer; 0 for a tie."""
         return signs_beyond(self.sums(states), self.rounding)
 
-    def reversed(self) -> "Link":
-        """The same weights, used in the other direction."""
-        factors = (factor.T for factor in self._factors[::-1])
-        return Link(*factors, divisor=self.divisor, rounding=self.rounding)
-
     def matrix(self) -> Floats:
         """A new W[to, from], in float64."""
-        sources, targets = self._sizes
+        sources, targets = self._factors[0].shape[0], self._factors[-1].shape[1]
         what = f"the {targets:,} x {sources:,} weight matrix"
         require_room(8 * sources * targets, what, "recall works without it")
-        return np.divide(reduce(np.matmul, self._factors).T, self.divisor, dtype=np.float64) + 0.0
+        raw: Floats = reduce(np.matmul, (part.astype(np.float64) for part in self._factors))
+        return raw.T / self.divisor + 0.0
 
 
 def signs_beyond(values: Array, slack: float) -> Signs:

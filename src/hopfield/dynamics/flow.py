@@ -43,7 +43,8 @@ _TABLEAU = np.array(
 )
 _END, _ERROR = 5, 6
 _LONGEST_STEP = 10.0
-_LOOSEST, _TIGHTEST = 5e-6, 1e-9
+_LOOSEST, _TIGHTEST = 3e-6, 3e-10
+_SHORT_RUN = 80
 _SHARE_OF_MOVE = 0.01
 _LEAST_DECAY = 0.01
 _CALMING = 1e-5
@@ -68,6 +69,8 @@ class _Point(NamedTuple):
     curved: Floats
     sums: Floats
     rates: Floats
+    drive: Floats
+    """The length of the vector of drives."""
     unrest: Floats
     """How far the furthest output is from the one that its drive calls for."""
 
@@ -88,9 +91,22 @@ class Integration:
         self._recorded_bytes = 0
 
     def run(self, max_time: float, max_steps: int) -> None:
-        """Step each probe until it comes to rest or reaches a limit."""
-        rows = np.arange(len(self.potentials))
-        now = self._point(rows, self.potentials.copy())
+        """Step each probe until it comes to rest or reaches a limit.
+
+        A run of many steps has wandered past saddles, each of which magnifies its errors, so it
+        starts again at the tightest tolerance.
+        """
+        starts = self.potentials.copy()
+        self._follow(np.arange(len(starts)), _LOOSEST, max_time, min(max_steps, _SHORT_RUN))
+        rows = np.flatnonzero((self.status == LIMIT) & (self.steps == _SHORT_RUN))
+        if max_steps > _SHORT_RUN and len(rows):
+            self.potentials[rows], self.times[rows], self.steps[rows] = starts[rows], 0, 0
+            for row in rows if self.history else ():
+                del self.history[row][1:]
+            self._follow(rows, _TIGHTEST, max_time, max_steps)
+
+    def _follow(self, rows: Array, tolerance: float, max_time: float, max_steps: int) -> None:
+        now = self._point(rows, self.potentials[rows])
         lengths, decays = 0.1 / np.maximum(_largest(now.rates), 1), np.ones(len(rows))
         resting, goals = now.unrest == 0, self._goals(now.unrest)
         while True:
@@ -98,15 +114,18 @@ class Integration:
             if not going.all():
                 self.potentials[rows[~going]] = now.x[~going]
                 self.status[rows[resting]] = FIXED_POINT
-                rows, lengths, decays = rows[going], lengths[going], decays[going]
+                rows, lengths, decays, goals = (
+                    part[going] for part in (rows, lengths, decays, goals)
+                )
                 now = _Point(*(part[going] for part in now))
             if not len(rows):
                 return
             lengths = np.minimum(lengths, max_time - self.times[rows])
-            new, excess = self._attempt(rows, now, lengths, decays)
+            new, errors = self._attempt(rows, now, lengths, decays)
+            excess = errors / _allowed_errors(now, lengths, tolerance)
             taken = excess <= 1
             _fit_decays(now.x, new.x, now.rates, new.rates, decays)
-            resting = taken & (new.unrest <= np.minimum(now.unrest, goals[rows]))
+            resting = taken & (new.unrest <= np.minimum(now.unrest, goals))
             if not taken.all():
                 for after, before in zip(new, now, strict=True):
                     after[~taken] = before[~taken]
@@ -123,7 +142,7 @@ class Integration:
     def _attempt(
         self, rows: Array, now: _Point, lengths: Floats, decays: Floats
     ) -> tuple[_Point, Floats]:
-        """Where one step leads, and its error as a multiple of what is allowed."""
+        """Where one step leads, and an estimate of its error in any potential."""
         flow, work, end = self._flow, np.empty(now.x.shape), np.empty(now.x.shape)
         shift = np.empty(now.x.shape, np.float32)
         changes = [shift] * _TABLEAU.shape[1]
@@ -138,7 +157,7 @@ class Integration:
         new = self._point(rows, end)
         changes[_END] = self._on_free_units(rows, np.subtract(new.sums, now.sums, out=shift))
         _combine(_ERROR, shares, now.x, now.rates, tuple(changes), work)
-        return new, _largest(work) / _allowed_errors(new.x, now.rates, lengths)
+        return new, _largest(work)
 
     def _point(self, rows: Array, x: Floats) -> _Point:
         flow = self._flow
@@ -148,9 +167,10 @@ class Integration:
         rates += rows_of(flow.bias, rows)
         rates -= x
         gaps = x + self._on_free_units(rows, rates)
+        drive = _length(gaps)
         flow.curve(gaps, out=gaps)
         gaps -= curved
-        return _Point(x, curved, sums, rates, _largest(gaps))
+        return _Point(x, curved, sums, rates, drive, _largest(gaps))
 
     def _on_free_units(self, rows: Array, values: Array) -> Array:
         if self._held is not None:
@@ -167,10 +187,11 @@ class Integration:
                 self.history[row].append((self.times[row], potentials))
 
 
-def _allowed_errors(x: Floats, rates: Floats, lengths: Floats) -> Floats:
-    size, speed = _length(x), _length(rates)
+def _allowed_errors(now: _Point, lengths: Floats, tolerance: float) -> Floats:
+    speed = _length(now.rates)
+    size = _length(now.x) + lengths * speed
     # The stronger the drives, the more a later switch magnifies an error.
-    allowed = np.maximum(_LOOSEST / (1 + (size + speed) / np.sqrt(x.shape[1])), _TIGHTEST)
+    allowed = np.maximum(tolerance / (1 + now.drive / np.sqrt(now.x.shape[1])), _TIGHTEST)
     # An error small next to the move makes stiff runs come to rest, where they would chatter.
     allowed = np.minimum(allowed * np.minimum(size, 1), _SHARE_OF_MOVE * lengths * speed)
     return np.asarray(allowed + _ROUNDING * (size + speed) + _TINY)

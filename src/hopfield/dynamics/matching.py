@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hopfield.core.arrays import Array, Signs
-from hopfield.core.patterns import BinaryPatterns
+from hopfield.core.patterns import BinaryPatterns, pack
 from hopfield.core.results import INVERSE, MATCHES, MIXTURE, SPURIOUS, STORED
 from hopfield.dynamics.bits import distance, known_distance, pack_state
 from hopfield.dynamics.compiled import helper, kernel
@@ -40,6 +40,19 @@ def overlaps(stored: BinaryPatterns, states: Signs) -> Array:
     sums = np.empty((len(states), len(stored)))
     overlap_sums(stored.bits, states, sums)
     return np.divide(sums, stored.size, out=sums)
+
+
+def index_of_equal(stored: BinaryPatterns, states: Signs) -> Array:
+    """For each complete state, the first pattern that equals it, or -1."""
+    indices = np.empty(len(states), int)
+    _find_equal(stored.bits, pack(states > 0), indices)
+    return indices
+
+
+@kernel
+def _find_equal(patterns: Array, states: Array, indices: Array) -> None:
+    for row in range(len(states)):
+        indices[row] = _first_equal(patterns, states[row])
 
 
 @kernel

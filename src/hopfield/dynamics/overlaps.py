@@ -25,7 +25,7 @@ def hebbian_sums(signs: Signs, bits: Array, values: Signs, dtype: np.dtype[Any])
     """
     overlaps, sums = np.empty((len(values), len(signs)), dtype), np.empty(values.shape, dtype)
     overlap_sums(bits, values, overlaps)
-    _blend(signs, overlaps, values, sums)
+    blend(signs, overlaps, values, sums)
     return sums
 
 
@@ -42,7 +42,8 @@ def _overlap_sums(patterns: Array, values: Signs, work: Array, out: Array) -> No
 
 
 @kernel
-def _blend(signs: Signs, overlaps: Array, values: Signs, sums: Array) -> None:
+def blend(signs: Signs, overlaps: Array, values: Signs, sums: Array) -> None:
+    """Write the patterns' sum, weighted by each row of overlaps, less P times the `values`."""
     count, size = signs.shape
     for row in range(len(sums)):
         total, m = sums[row], overlaps[row]

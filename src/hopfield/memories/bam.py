@@ -20,7 +20,6 @@ from hopfield.core.pairs import Pairs
 from hopfield.core.results import STATUSES
 from hopfield.core.threads import in_chunks, single_threaded_blas
 from hopfield.dynamics.bidirectional import Exchange
-from hopfield.dynamics.descent import chunk_size
 from hopfield.dynamics.matching import match_fields, overlaps
 from hopfield.dynamics.plan import DEFAULT_MAX_SWEEPS
 from hopfield.dynamics.streams import new_streams
@@ -98,7 +97,7 @@ class BAM(PairMemory):
             links = [self._backward, self._link]
             exchange = Exchange(links[way], starts[way], held[way], limit, record)
             if self.rule is None:
-                exchange.relax()
+                exchange.relax([self.pairs.inputs, self.pairs.outputs][way])
             exchange.settle(seeds[part])
             layers = exchange.layers[way]
             for cue, layer, end in zip(cues, layers, ends, strict=True):
@@ -112,16 +111,13 @@ class BAM(PairMemory):
                 fields |= self._records(cues, runs)
             return fields
 
-        size = chunk_size(len(seeds), self.pairs.whole.size)
+        size = min(max(2**19 // self.pairs.whole.size, 1), 2048)
         parts = in_chunks(run, len(seeds), size, threads, "Recalling") or [run(slice(0))]
-        result = PairResult(
-            states=ends[0].reshape(-1, *cues[0].given_shape),
-            outputs=ends[1].reshape(-1, *cues[1].given_shape),
-            shape=self.shape,
-            output_shape=self.output_shape,
-            **{"energy": None} | joined_fields(parts),
-        )
-        return result if cues[0].is_batch else result[0]
+        fields: dict[str, Any] = {"energy": None} | joined_fields(parts)
+        fields |= {"shape": self.shape, "output_shape": self.output_shape}
+        for name, cue, end in zip(("states", "outputs"), cues, ends, strict=True):
+            fields[name] = end.reshape(-1, *cue.given_shape)
+        return PairResult(**fields) if cues[0].is_batch else PairResult.of_probe(fields)
 
     def energy(self, inputs: Any, outputs: Any, *, zero: Zero = None) -> Any:
         """E = -y'Wx of one pair of states, or of each in a batch."""
@@ -162,8 +158,9 @@ class BAM(PairMemory):
         inputs, outputs = pairs.inputs, pairs.outputs
         with single_threaded_blas:
             if isinstance(self.rule, Hebb):
-                forward = hebb_link(inputs, outputs, self.rule)
-                backward = forward.reversed()
+                divisor = self.rule.divisor(len(pairs), inputs.size)
+                forward = hebb_link(inputs, outputs, divisor)
+                backward = hebb_link(outputs, inputs, divisor)
             else:
                 forward = pseudo_inverse_link(inputs, outputs)
                 backward = pseudo_inverse_link(outputs, inputs)

@@ -200,7 +200,8 @@ class HeteroMemory(PairMemory):
     def _new_link(self, pairs: Pairs) -> Link:
         with single_threaded_blas:
             if isinstance(self.rule, Hebb):
-                return hebb_link(pairs.inputs, pairs.outputs, self.rule)
+                divisor = self.rule.divisor(len(pairs), pairs.inputs.size)
+                return hebb_link(pairs.inputs, pairs.outputs, divisor)
             link = pseudo_inverse_link(pairs.inputs, pairs.outputs)
             right = (link.mapped(pairs.inputs.signs()) == pairs.outputs.signs()).all(axis=1)
         if self.rule is None and not right.all():
