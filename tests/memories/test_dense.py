@@ -86,7 +86,7 @@ def test_far_patterns_are_left_out_only_while_they_cannot_matter(seed):
     assert out.energies == pytest.approx(exact, rel=1e-14)
 
 
-@pytest.mark.parametrize("update", ["async", "sequential", "sync", "greedy"])
+@pytest.mark.parametrize("update", [None, "async", "sequential", "sync", "greedy"])
 @given(seed=seeds, hide=st.sampled_from([0, 0.5]), clamp=st.booleans())
 def test_the_shortcut_gives_the_dynamics_own_result(update, seed, hide, clamp):
     random = np.random.default_rng(seed)
@@ -146,6 +146,16 @@ def test_5000_digits_come_back_from_15_percent_flipped(mnist):
     assert out.states.dtype == bool
     assert (out.states == digits).all(axis=(1, 2)).mean() >= 0.99
     assert memory.stable.mean() >= 0.999
+
+
+def test_noisy_digits_end_on_their_one_nearest_neighbour(mnist):
+    digits = np.where(mnist[0] > 127, 1, -1).reshape(5000, -1).astype(np.float32)
+    probes = hf.corrupt(digits, noise=0.2, rng=0)
+    overlaps = probes @ digits.T
+    own = overlaps.diagonal().copy()
+    np.fill_diagonal(overlaps, 0)
+    exact = (hf.DenseMemory(digits).recall(probes, rng=0).states == digits).all(axis=1)
+    assert exact[own > overlaps.max(axis=1)].mean() >= 0.999
 
 
 def test_patterns_one_cell_apart_are_both_stable():

@@ -140,6 +140,7 @@ def test_the_shortcut_gives_the_updates_own_result(similarity, separation, seed,
     probes = np.concatenate([hf.corrupt(patterns[:8], f, hide, random) for f in (0, 0.3)])
     memory = hf.ModernHopfield(patterns, similarity=similarity, separation=separation)
     options = {"clamp": clamp, "max_sweeps": random.choice([1, 2, 50])}
+    options["beta"] = random.choice([None, None, 300])
     quick, full = memory.recall(probes, **options), memory.recall(probes, record=True, **options)
     for name in FIELDS:
         assert getattr(quick, name).tolist() == getattr(full, name).tolist(), name

@@ -75,7 +75,8 @@ class Attention:
 
     def estimate(self, states: Floats) -> Estimate:
         """The costs of all the patterns."""
-        costs = np.empty((len(states), len(self.space.rows)), self.precision)
+        dtype = np.float64 if self.space.is_exact_for(len(states)) else self.precision
+        costs = np.empty((len(states), len(self.space.rows)), dtype)
         errors = np.zeros(len(states))
         for first, tile, tile_errors in self.space.estimates(states, self.precision):
             costs[:, first : first + tile.shape[1]] = tile
@@ -145,11 +146,13 @@ def _attend(
         weights, beta, error = step.weights[row], betas[row], errors[row]
         count = _list_contenders(weights, settings.reach / beta + 2 * error, index_room)
         indices, values = index_room[:count], cost_room[:count]
-        is_exact = count <= max(_FEW, len(weights) // _FEW) or not beta * error < _HARMLESS
+        is_exact = count <= max(_FEW, len(weights) // _FEW) or not 0 < beta * error < _HARMLESS
         best = 0
         for place in range(count):
             index = indices[place]
-            values[place] = cost_of(measure, index, states[row]) if is_exact else weights[index]
+            values[place] = (
+                cost_of(measure, index, states[row]) if is_exact and error else weights[index]
+            )
             best = place if values[place] < values[best] else best
         least, leader = values[best], indices[best]
         for place in range(count):

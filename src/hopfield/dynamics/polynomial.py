@@ -67,7 +67,7 @@ class Polynomial(NamedTuple):
 
 @summing_helper
 def _sum_slopes(
-    slopes: Floats, words: Array, bit: int, overlaps: Array, value: int
+    slopes: Floats, words: Array, bit: Any, overlaps: Array, value: int
 ) -> tuple[float, float]:
     """The field, and the sum of its terms' sizes."""
     total, scale, size = 0.0, 0.0, len(slopes) // 2
@@ -80,7 +80,7 @@ def _sum_slopes(
 
 
 @helper
-def _underflowed_field(degree: float, words: Array, bit: int, overlaps: Array, value: int) -> float:
+def _underflowed_field(degree: float, words: Array, bit: Any, overlaps: Array, value: int) -> float:
     """Where F is too small for a float, the field's sign is found on the top overlap's scale."""
     top, total, scale = 1, 0.0, 0.0
     for index in range(len(overlaps)):
@@ -94,5 +94,5 @@ def _underflowed_field(degree: float, words: Array, bit: int, overlaps: Array, v
 
 
 @helper
-def _cell(word: int, bit: int) -> int:
+def _cell(word: int, bit: Any) -> int:
     return 2 * (word >> bit & 1) - 1

@@ -3,7 +3,7 @@
 Say the nearest pattern is at a distance d1, and the nearest that differs from it at d2. The two are
 at least d2 - d1 apart. So with
 
-    beta = (reach + 3) / ((d2 - d1)^2 / 2)
+    beta >= (reach + 3) / ((d2 - d1)^2 / 2)
 
 no other pattern has any weight, at the probe or at the nearest pattern itself. The first update
 lands on that pattern and the second stays there, which is known without running either.
@@ -57,14 +57,14 @@ class Retrieval:
 
     def run(self, betas: Floats | None) -> None:
         """Recall at these betas, or with None at each probe's own."""
-        rows = np.arange(len(self.probes))
+        rows, stride = np.arange(len(self.probes)), scored_at_once(self.attention)
         if betas is None:
-            rows = rows[~self._foresee(self._choose_betas())]
+            rows = rows[~self._foresee(rows, self._choose_betas())]
         else:
             self.betas[:] = betas
-        stride = scored_at_once(self.attention)
         for start in range(0, len(rows), stride):
-            self._iterate(rows[start : start + stride], find_ties=betas is not None)
+            some = rows[start : start + stride]
+            self._iterate(*((some, None) if betas is None else self._look_ahead(some)))
         for trace, probe in zip(self.traces, self.probes, strict=False):
             trace.states[0] = probe
 
@@ -83,32 +83,42 @@ class Retrieval:
         self.betas = own_betas(self.attention, found)
         return found
 
-    def _foresee(self, found: Nearest) -> Mask:
+    def _look_ahead(self, rows: Array) -> tuple[Array, Estimate]:
+        """At a given beta: the probes that need their updates run, and their first estimate."""
+        space, states = self.attention.space, self.states[rows]
+        estimate = self.attention.estimate(states)
+        found = space.nearest(states, [estimate])
+        self.ambiguous[rows] = _are_tied(space.kind, found)
+        if (left := ~self._foresee(rows, found)).all():
+            return rows, estimate
+        return rows[left], Estimate(0, estimate.costs[left], estimate.errors[left])
+
+    def _foresee(self, rows: Array, found: Nearest) -> Mask:
         """Finish the probes that are sure to end on their nearest pattern, and mark them."""
-        space = self.attention.space
+        attention, space = self.attention, self.attention.space
         if self.record or space.kind == DOT:
-            return np.zeros(len(self.states), bool)
-        ends = space.rows[found.leader]
-        moves = self._moves(self.states, ends)
-        sweeps = 1 + (moves > _STILL[self.attention.precision])
-        sure: Mask = ~_are_tied(space.kind, found) & (sweeps <= self.max_sweeps)
+            return np.zeros(len(rows), bool)
+        states, ends, betas = self.states[rows], space.rows[found.leader], self.betas[rows]
+        moves = self._moves(states, ends)
+        sweeps = 1 + (moves > _STILL[attention.precision])
+        sure: Mask = ~_are_tied(space.kind, found) & (betas >= own_betas(attention, found))
+        sure &= sweeps <= self.max_sweeps
         if space.kind == COSINE:
             sure &= np.isfinite(moves)
         if self.held is not None:
-            sure &= ~(self.held & (ends != self.states)).any(axis=1)
-        np.copyto(self.states, ends, where=sure[:, None])
-        self.leader, self.sweeps = found.leader, sweeps * sure
-        self.queries = [space.rows[leader] for leader in found.leader.tolist()]
-        self.energies = self.attention.energy_at_rest(found.copies, self.betas)
+            sure &= ~(self.held[rows] & (ends != states)).any(axis=1)
+        self.states[rows[sure]], self.sweeps[rows], self.leader[rows] = (
+            ends[sure],
+            sweeps,
+            found.leader,
+        )
+        self.energies[rows] = attention.energy_at_rest(found.copies, betas)
+        for row, leader in zip(rows.tolist(), found.leader.tolist(), strict=True):
+            self.queries[row] = space.rows[leader]
         return sure
 
-    def _iterate(self, rows: Array, find_ties: bool) -> None:
+    def _iterate(self, rows: Array, estimate: Estimate | None) -> None:
         attention, states = self.attention, self.states[rows]
-        estimate: Estimate | None = None
-        if find_ties:
-            estimate = attention.estimate(states)
-            found = attention.space.nearest(states, [estimate])
-            self.ambiguous[rows] = _are_tied(attention.space.kind, found)
         queries, earlier_moves, sweeps = states, np.full(len(rows), np.inf), 0
         while len(rows):
             step, estimate = attention.step(states, self.betas[rows], estimate), None

@@ -48,7 +48,7 @@ def foresee(
     count, patterns = len(probes), stored.bits
     on, known = pack(probes > 0), pack(probes != 0)
     leaders, clear, energies = np.empty(count, np.int64), np.empty(count, bool), np.empty(count)
-    lanes = np.zeros((2, patterns.shape[1], LANES), np.uint64)
+    lanes = _aligned_lanes(2 * patterns.shape[1]).reshape(2, -1, LANES)
     minima = np.empty((-(-len(patterns) // _BLOCK), LANES), np.uint64)
     _find_leaders(
         patterns, form.reach, form.decay, on, known, lanes, minima, leaders, clear, energies
@@ -70,6 +70,13 @@ def foresee(
         "overlap": np.ones(count),
         "ambiguous": np.zeros(count, bool),
     }
+
+
+def _aligned_lanes(count: int) -> Array:
+    """Zeros that start on a cache line: a load that straddles two costs twice as much."""
+    room = np.zeros(count * LANES + 8, np.uint64)
+    start = -room.ctypes.data % 64 // 8
+    return room[start : start + count * LANES]
 
 
 @kernel
@@ -117,12 +124,15 @@ def _read_alone(patterns: Array, on: Array, known: Array, minima: Array, lane: i
 def _read_in_lanes(patterns: Array, on: Array, known: Array, minima: Array) -> None:
     for block in range(len(minima)):
         least = zeros_like(on) + 2**62
-        for index in _members(patterns, block):
-            pattern, apart = patterns[index], zeros_like(on)
-            for word in range(len(pattern)):
-                differing = (load(on, word * LANES) ^ pattern[word]) & load(known, word * LANES)
-                apart = apart + count_bits(differing)
-            least = lesser(least, apart)
+        # Two patterns at a time halve the loads of the probes' lanes.
+        for index in range(block * _BLOCK, min((block + 1) * _BLOCK, len(patterns)), 2):
+            first, second = patterns[index], patterns[min(index + 1, len(patterns) - 1)]
+            from_first = from_second = zeros_like(on)
+            for word in range(len(first)):
+                cells, mask = load(on, word * LANES), load(known, word * LANES)
+                from_first = from_first + count_bits((cells ^ first[word]) & mask)
+                from_second = from_second + count_bits((cells ^ second[word]) & mask)
+            least = lesser(least, lesser(from_first, from_second))
         store(minima, block * LANES, least)
 
 
@@ -131,7 +141,7 @@ def _weigh_rivals(
     patterns: Array, reach: int, decay: Floats, on: Array, known: Array, minima: Array
 ) -> tuple[int, bool, float]:
     """The leader, whether its lead is safe, and its energy plus N."""
-    least, best = 2**62, 0
+    least, best = np.int64(2**62), 0
     for block in range(len(minima)):
         if np.int64(minima[block]) < least:
             least, best = np.int64(minima[block]), block

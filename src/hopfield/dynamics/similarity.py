@@ -83,12 +83,17 @@ class Space:
             raise InputError("probe is too far from the patterns to measure; check its units")
         return found
 
+    def is_exact_for(self, count: int) -> bool:
+        """Whether this many states get exact costs, in float64, in place of estimates."""
+        return count < _FEWEST_STATES or len(self.rows) < _FEWEST_PATTERNS
+
     def estimates(self, states: Floats, dtype: Any) -> Iterator[Estimate]:
         """Estimates for one tile of patterns after another. An error of infinity says nothing."""
-        if len(states) < _FEWEST_STATES or len(self.rows) < _FEWEST_PATTERNS:
+        if self.is_exact_for(len(states)):
             for part in self._parts():
-                costs = np.zeros((len(states), len(self.rows[part])), dtype)
-                yield Estimate(part.start, costs, np.full(len(states), np.inf))
+                costs = np.empty((len(states), len(self.rows[part])))
+                _exact_costs(self.measure, states, part.start, costs)
+                yield Estimate(part.start, costs, np.zeros(len(states)))
             return
         placed, squares = np.empty(states.shape, dtype), np.empty(len(states), dtype)
         _place(states, self.centre, self.scale, placed, squares)
@@ -153,9 +158,9 @@ def cost_of(measure: Measure, index: int, state: Floats) -> float:
     pattern, scale = measure.rows[index], measure.scale
     if measure.kind == EUCLIDEAN:
         return _half_square(pattern, state, scale)
-    product, own, other = products(pattern, state, scale)
     if measure.kind == DOT:
-        return -product
+        return -_product(pattern, state, scale)
+    own, other = _squares(pattern, state, scale)
     if own == 0 or other == 0:
         return 1.0
     # The same as 1 - cosine, but with all its digits when the angle is small.
@@ -163,15 +168,22 @@ def cost_of(measure: Measure, index: int, state: Floats) -> float:
 
 
 @summing_helper
-def products(pattern: Array, state: Array, scale: float) -> tuple[float, float, float]:
-    """x's, x'x and s's."""
-    product, own, other = 0.0, 0.0, 0.0
+def _product(pattern: Array, state: Floats, scale: float) -> float:
+    total = 0.0
+    for cell in range(len(state)):
+        term = _scaled(pattern[cell], scale) * _scaled(state[cell], scale)
+        total += term if term == term else 0.0
+    return total
+
+
+@summing_helper
+def _squares(pattern: Array, state: Floats, scale: float) -> tuple[float, float]:
+    own, other = 0.0, 0.0
     for cell in range(len(state)):
         x, s = _scaled(pattern[cell], scale), _scaled(state[cell], scale)
-        product += x * s if s == s else 0.0
         own += x * x if s == s else 0.0
         other += s * s if s == s else 0.0
-    return product, own, other
+    return own, other
 
 
 @summing_helper
@@ -193,6 +205,13 @@ def _half_chord(pattern: Array, shrink: float, state: Floats, other_shrink: floa
 
 
 @kernel
+def _exact_costs(measure: Measure, states: Floats, first: int, costs: Floats) -> None:
+    for row in range(len(states)):
+        for column in range(costs.shape[1]):
+            costs[row, column] = cost_of(measure, first + column, states[row])
+
+
+@kernel
 def _narrow(measure: Measure, states: Floats, estimate: Estimate, found: Nearest) -> None:
     for row in range(len(states)):
         costs, error = estimate.costs[row], estimate.errors[row]
@@ -201,7 +220,7 @@ def _narrow(measure: Measure, states: Floats, estimate: Estimate, found: Nearest
             if costs[column] > limit:
                 continue
             index = estimate.first + column
-            cost = cost_of(measure, index, states[row])
+            cost = cost_of(measure, index, states[row]) if error else costs[column]
             if cost < found.cost[row]:
                 found.runner_up[row], found.next_cost[row] = found.leader[row], found.cost[row]
                 found.leader[row], found.cost[row], found.copies[row] = index, cost, 1
@@ -238,7 +257,6 @@ def _place_row(row: Array, centre: Floats, scale: float, placed: Array) -> float
     return total
 
 
-# These two are helpers of their own so that a sum's reordering cannot reach into them.
 @helper
 def _offset(value: Any, origin: float, scale: float) -> float:
     return (np.float64(value) - origin) * scale

@@ -11,9 +11,11 @@ from hopfield.core.coding import is_binary
 from hopfield.core.corrupt import corrupt
 from hopfield.core.errors import CapacityError, InputError, LimitError
 from hopfield.core.options import one_of
+from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.progress import log
 from hopfield.core.shapes import refuse_square, stack_of_patterns
 from hopfield.core.text import counted
+from hopfield.core.vectors import RealPatterns
 from hopfield.memories.loading import MODELS
 
 SAMPLE = 1000
@@ -73,7 +75,8 @@ def stable_count(memory: Any) -> tuple[int, int]:
     rows = np.sort(np.random.default_rng(0).choice(memory.count, SAMPLE, replace=False))
     # Taking the sample from `stored` spares unpacking all the patterns.
     stored = getattr(memory, "stored", None)
-    values = stored.values if hasattr(stored, "values") else memory.patterns.__getitem__
+    is_kept = isinstance(stored, BinaryPatterns | RealPatterns)
+    values = memory.stored.values if is_kept else memory.patterns.__getitem__
     sample = values(rows)
     index = memory.recall(sample, rng=0).index
     same = (values(index) == sample).reshape(SAMPLE, -1).all(axis=1)

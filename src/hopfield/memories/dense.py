@@ -23,6 +23,7 @@ from hopfield.core.results import Result
 from hopfield.core.shapes import refuse_square
 from hopfield.core.threads import in_chunks
 from hopfield.dynamics import shortcut
+from hopfield.dynamics.decisive import DecisivePlan
 from hopfield.dynamics.descent import chunk_size
 from hopfield.dynamics.exponential import TIE, Exponential
 from hopfield.dynamics.landscape import Landscape
@@ -81,10 +82,11 @@ class DenseMemory(PatternKeeper[BinaryPatterns]):
     ) -> Result:
         """Let one probe, or a batch, settle. NaN and masked cells are unknown.
 
-        The options are those of `Hopfield.recall`. `update` is "async" by default, and may be any
-        but "graded".
+        The options are those of `Hopfield.recall`. `update` may be any but "graded". With none it
+        is "async", and under degree="exp" the units that are pulled hardest go first.
         """
-        plan = Plan.checked(
+        is_default = update is None and order is None and temperature is None
+        plan = (DecisivePlan if is_default and self.degree == "exp" else Plan).checked(
             self.size,
             update=update,
             order=order,
