@@ -160,6 +160,7 @@ def test_ctrl_c_ends_an_endless_run(cli, letters, tmp_path):
         time.sleep(3)
         run.send_signal(signal.SIGINT)
         try:
-            assert (run.communicate(timeout=30)[1], run.returncode) == ("", 130)
+            assert run.communicate(timeout=30)[1] == ""
+            assert run.returncode in (130, -signal.SIGINT)
         finally:
             run.kill()

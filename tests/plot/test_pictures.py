@@ -82,7 +82,7 @@ def test_a_diagram_has_each_weight_once():
 
 def test_a_state_graph_has_every_state_and_basin():
     shown = texts(hf.plot.state_graph(hf.Hopfield(signs("+-+ -+-"), rule="hebb")))
-    assert sum("E=" in text for text in shown) == 8
+    assert sum("E =" in text for text in shown) == 8
     assert shown.count("fixed point, 4 states") == 2
 
 

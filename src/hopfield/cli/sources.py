@@ -41,8 +41,11 @@ def read_for(
     side = memory
     if isinstance(memory, hf.PairMemory):
         side = memory.pairs.outputs if reverse else memory.pairs.inputs
-    fit = {"binary": side.coding} if is_binary(memory) else {"binary": False, "dtype": side.dtype}
-    return read_probes(paths, side.shape, file_shape=shape, zero=zero, **fit, **how)
+    coding = is_binary(memory) and side.coding
+    dtype = memory.stored.rows.dtype if memory.model == "modern" else None
+    return read_probes(
+        paths, side.shape, binary=coding, dtype=dtype, file_shape=shape, zero=zero, **how
+    )
 
 
 def is_binary(memory: Any) -> bool:

@@ -33,12 +33,12 @@ def state_graph(
     graph = attractors.state_graph(net, update, order)
     depths, lines = _layout(graph)
     columns, rows = depths.max() + 1, lines.max() + 1
-    figure, ax = figure_and_axes(ax, 2.3 * columns + 1.6, 0.3 * rows + 0.5)
+    figure, ax = figure_and_axes(ax, 2.4 * columns + 1.6, 0.3 * rows + 0.5)
     boxes = [
         ax.text(
             -depths[state],
             lines[state],
-            f"{_spelled(signs, net.units)}  E={number(graph.energies[state])}",
+            f"{_spelled(signs, net.units)}  E = {number(graph.energies[state])}",
             ha="center",
             va="center",
             family="monospace",
@@ -92,5 +92,5 @@ def _layout(graph: attractors.StateGraph) -> tuple[Array, Array]:
 
 
 def _spelled(signs: Array, units: str) -> str:
-    marks = "01" if units == "binary" else "-+"
+    marks = "01" if units == "binary" else "\N{MINUS SIGN}+"
     return "".join(marks[int(sign > 0)] for sign in signs)

@@ -10,6 +10,7 @@ from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from hopfield.core.arrays import FilePath
 from hopfield.core.atomic import replacing
@@ -27,7 +28,8 @@ DPI = 150
 
 def new_figure(width: float = 6.0, height: float = 4.0) -> Figure:
     """An empty figure, in inches, which `pyplot.show()` will show."""
-    return pyplot.figure(figsize=(width, height), layout="constrained")
+    layout = ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.06)
+    return pyplot.figure(figsize=(width, height), layout=layout)
 
 
 def figure_and_axes(
