@@ -63,6 +63,10 @@ def test_a_pattern_on_the_line_of_its_label(saved, row):
     assert read.labels == [7, 1]
 
 
+def test_spaces_past_a_square_are_no_cells(saved):
+    assert hf.read_patterns(saved("# # | #  |# # ")).values.shape == (1, 3, 3)
+
+
 def test_shape_cuts_rows_that_nothing_parts(saved):
     path = saved(drawn("{T}|{L}"))
     assert hf.read_patterns(path).values.shape == (1, 8, 5)

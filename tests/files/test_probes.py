@@ -62,6 +62,12 @@ def test_a_picture_takes_the_memorys_channels_and_depth(tmp_path):
     assert read_probes(tmp_path / "red.png", (6,), binary=False).values.tolist() == [[76] * 6]
 
 
+def test_a_real_valued_memory_of_bools_takes_ink(tmp_path):
+    (path,) = hf.write_patterns(tmp_path / "a.png", [[[1, 0, 0]]])
+    assert read_probes(path, (3,), binary=False, dtype="bool").values.tolist() == [[1, 0, 0]]
+    assert hf.read_patterns(path, keep_levels=True).values.tolist() == [[[0, 255, 255]]]
+
+
 def test_misfits_name_the_file_and_the_fix(saved, tmp_path):
     Image.new("L", (2, 3)).save(tmp_path / "a.png")
     with pytest.raises(hf.InputError, match=r"a\.png: a probe is 3 x 2.*resize="):

@@ -1,6 +1,7 @@
 """Rows of text to an array, at the speed of NumPy's own reader wherever that can read them."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from hopfield.core.text import counted
 from hopfield.files.layout import Layout
 from hopfield.files.text import number, split_cells, trimmed
 
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},(?!000)\d{3}").fullmatch
 _CHUNK_CELLS = 2**19
 
 
@@ -94,7 +96,8 @@ def _any_rows(
 ) -> Cells:
     numbers = np.empty((len(rows), width))
     texts: dict[int, list[str]] = {at: [] for at in text_columns}
-    value_of = _Values().__getitem__
+    values = _Values()
+    value_of = values.__getitem__
     for row, at in zip(numbers, rows, strict=True):
         cells = split_cells(layout.lines[at], separator)
         if len(cells) < width or any(cells[width:]):
@@ -107,6 +110,12 @@ def _any_rows(
             row[:] = list(map(value_of, cells[:width]))
         except InputError as error:
             raise layout.error(at, str(error)) from None
+    commas = [cell for cell in values if "," in cell]
+    if commas and separator != ";" and all(map(_THOUSANDS, commas)):
+        raise layout.error(
+            next(at for at in rows if commas[0] in layout.lines[at]),
+            f"the comma in {commas[0]} may mark thousands or decimals; write numbers without it",
+        )
     return Cells(numbers, texts)
 
 

@@ -63,8 +63,8 @@ class Sheet:
         """Whether a column holds words, and not numbers with a slip or two among them."""
         cells = [row[column] for row in self.samples]
         words = [cell for cell in cells if not _is_number(cell)]
-        all_differ = len(set(cells)) == len(cells) > 2
-        return bool(words) and (2 * len(words) > len(cells) or len(set(words)) > 1 or all_differ)
+        are_names = len(set(cells)) == len(cells) > 2 and all(map(str.isalnum, cells))
+        return bool(words) and (2 * len(words) > len(cells) or len(set(words)) > 1 or are_names)
 
 
 def _kinds(lines: list[str], separator: str, width: int, is_binary: bool) -> str:
@@ -87,10 +87,13 @@ def _kinds(lines: list[str], separator: str, width: int, is_binary: bool) -> str
 
 def _kind(cells: list[str], width: int, started: bool) -> str:
     filled = trimmed(cells)
+    if started and cells[0].lower() == "total":
+        return CAPTION
     if len(filled) <= 1 < width:
         # Among empty cells, a 0 or a 1 is a probe's one known cell, and no label.
         return ROW if len(cells) > 1 and number(cells[0]) in (-1, 0, 1) else CAPTION
-    has_slips = started and len(filled) == width > 2 and not _is_words(filled)
+    may_be_row = started or sum(map(_is_number, filter(None, filled))) > 1
+    has_slips = may_be_row and len(filled) == width > 2 and not _is_words(filled)
     return ROW if has_slips or _is_row(cells) else CAPTION
 
 

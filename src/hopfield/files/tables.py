@@ -66,13 +66,15 @@ class TableStyle:
 def read_table(path: Path, lines: list[str], separator: str, request: Request) -> Source:
     """The patterns in lines of numbers."""
     sheet = _without_numbered_header(Sheet.of(path, lines, separator))
-    skipped, width = _columns(sheet, request)
+    skipped, length = _columns(sheet, request)
+    width = _before_remarks(sheet, skipped, length)
+    others = [*range(skipped), *range(width, length)]
     place = _named_place(sheet, skipped, width, request)
     grids = None if place else _grids(sheet.layout, lines, width - skipped, separator, request)
     layout = sheet.layout
     rows = [at for grid in grids for at in grid] if grids else layout.indices(ROW)
     label_column = {"first": [skipped], "last": [width - 1]}.get(place or "", [])
-    cells = parse_rows(layout, rows, separator, width, [*range(skipped), *label_column])
+    cells = parse_rows(layout, rows, separator, length, [*others, *label_column])
     values = cells.numbers[:, skipped + (place == "first") : width - (place == "last")]
     style = TableStyle(separator, header=bool(sheet.header))
     if grids:
@@ -132,6 +134,19 @@ def _columns(sheet: Sheet, request: Request) -> tuple[int, int]:
     if len(sheet.header) > 2 and sheet.header[0] in ("", "id", "ID", "index") and not skipped:
         skipped = int(all(cells[0].isdigit() for cells in sheet.samples))
     return skipped, width
+
+
+def _before_remarks(sheet: Sheet, skipped: int, length: int) -> int:
+    """Where the columns end, but for named ones of words that come after the labels."""
+    width = length
+    if len(sheet.header) >= length:
+        while width - skipped > 2 and sheet.is_text(width - 1):
+            width -= 1
+        has_labels = sheet.is_text(skipped) or NAMES.fullmatch(sheet.header[skipped])
+        width = min(length, width + (not has_labels))
+    for name in sheet.header[width:length]:
+        log.warning("%s: skipped the column %r, which has no numbers", sheet.layout.path, name)
+    return width
 
 
 def _named_place(sheet: Sheet, skipped: int, width: int, request: Request) -> LabelPlace:
@@ -208,7 +223,7 @@ def _check_captions(layout: Layout, in_grids: bool, labelled: bool) -> None:
     notes = [at for at in notes if not layout.lines[at].startswith(("#", "%"))]
     if notes and not in_grids:
         more = f" and {len(notes) - 1} more" * (len(notes) > 1)
-        log.warning("%s: skipped line %d%s, with no numbers", layout.path, notes[0] + 1, more)
+        log.warning("%s: skipped line %d%s, which is no pattern", layout.path, notes[0] + 1, more)
 
 
 def _flaws(values: Array, rows: list[int]) -> tuple[str | None, str | None]:

@@ -28,7 +28,9 @@ def grids_with_spaces(layout: Layout, request: Request) -> tuple[list[Grid], int
         width = _likely_width(request.size, length if intact else longest, max(marked.heights))
         height = request.size // width
     elif intact:
-        return marked.grids(marked.declared_height(length)), length
+        grids = marked.grids(marked.declared_height(length))
+        # Spaces past the last mark of square grids are no cells.
+        return grids, longest if longest == len(grids[0]) else length
     else:
         return _of_unknown_size(layout, longest, all(row[0] == " " for row in rows.values()))
     for at, row in rows.items():
