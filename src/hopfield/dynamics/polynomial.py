@@ -94,5 +94,5 @@ def _underflowed_field(degree: float, words: Array, bit: Any, overlaps: Array, v
 
 
 @helper
-def _cell(word: int, bit: Any) -> int:
+def _cell(word: int, bit: Any) -> Any:
     return 2 * (word >> bit & 1) - 1

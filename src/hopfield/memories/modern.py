@@ -178,6 +178,11 @@ class ModernHopfield(PatternKeeper[RealPatterns]):
         return overlaps if batch else overlaps[0]
 
     @property
+    def dtype(self) -> np.dtype[Any]:
+        """The patterns' own."""
+        return self.stored.rows.dtype
+
+    @property
     def beta(self) -> float | None:
         """The inverse temperature; None if each probe gets its own."""
         return self._beta
@@ -261,7 +266,7 @@ class ModernHopfield(PatternKeeper[RealPatterns]):
 
     def _dtype_of_states(self, betas: Floats | None) -> np.dtype[Any]:
         """A chosen beta is there to blend, and only pictures want a blend rounded."""
-        dtype: np.dtype[Any] = self.stored.rows.dtype
+        dtype = self.dtype
         return dtype if betas is None or dtype.kind == "f" or dtype == np.uint8 else np.dtype(float)
 
     def _chunk_size(self, count: int) -> int:
