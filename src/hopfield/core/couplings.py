@@ -42,7 +42,8 @@ class Couplings:
     def energy(self, states: Signs, external_input: Array | float = 0.0) -> Floats:
         """E for each state."""
         bias = external_input - self.thresholds
-        return 0.0 - np.vecdot(self.values(states), self._weighted_sums(states) / 2 + bias)
+        halves = self._weighted_sums(states) / 2 + bias
+        return np.asarray(0.0 - np.vecdot(self.values(states), halves))
 
     def for_units(self, units: Units) -> Self:
         """The same network with the other kind of unit: s = 2x - 1 moves only the thresholds."""

@@ -131,7 +131,7 @@ class Factored(NamedTuple):
             overlap_sums(source.patterns[1], values, caches)
         else:
             caches[:, : source.rank] = source.overlaps(values.astype(np.float64))
-        return caches
+        return np.asarray(caches)
 
     def energies(self, caches: Array, values: Array) -> Array:
         squares = np.einsum("pr,pr->p", caches, caches, dtype=np.float64)

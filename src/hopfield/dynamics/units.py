@@ -4,7 +4,7 @@ A unit goes up if its field h > 0, and down if h < 0. Within `slack` of 0 it is 
 keeps its state, or goes up if `tie_up`.
 """
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -113,7 +113,7 @@ def is_settled(form: Form, probe: Probe) -> bool:
     for start in range(0, len(probe.state), _BLOCK):
         unsettled = False
         for step in range(min(_BLOCK, len(probe.state) - start)):
-            unit = np.uint64(start + step)
+            unit: Any = np.uint64(start + step)
             state = probe.state[unit]
             unsettled |= probe.free[unit] & (
                 wanted(probe, unit, field_of(form, probe, unit)) != state

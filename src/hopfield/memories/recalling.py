@@ -82,7 +82,7 @@ def recall(
         return fields
 
     parts = in_chunks(
-        run, len(probes), chunk_size(len(states), states.shape[1]), threads, "Recalling"
+        run, len(probes), chunk_size(len(probes), math.prod(probes.shape)), threads, "Recalling"
     )
     fields = joined_fields(parts or [run(slice(0))])
     fields |= {"states": states.reshape(-1, *probes.given_shape), "shape": probes.shape}

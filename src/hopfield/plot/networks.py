@@ -36,7 +36,7 @@ def weights(net: Any, *, ax: Axes | None = None) -> Figure:
     if matrix.ndim != 2 or 0 in matrix.shape:
         raise InputError(f"weights must be a matrix, but its shape is {matrix.shape}")
     rows, columns = matrix.shape
-    shown = matrix[:: -(-rows // _MOST_PIXELS), :: -(-columns // _MOST_PIXELS)]
+    shown: Any = matrix[:: -(-rows // _MOST_PIXELS), :: -(-columns // _MOST_PIXELS)]
     shown = (shown.toarray() if is_sparse else shown).astype(np.float64)
     sizes = np.abs(shown[shown != 0])
     # A few outliers would otherwise leave the rest white.
@@ -84,10 +84,11 @@ def network(net: Any, *, ax: Axes | None = None) -> Figure:
     units = [Circle(place, _RADIUS, facecolor=PAPER, edgecolor=INK, zorder=3) for place in places]
     for unit, (circle, threshold) in enumerate(zip(units, net.thresholds, strict=True)):
         ax.add_patch(circle)
-        ax.text(*circle.center, str(unit), ha="center", va="center_baseline", size=12, zorder=4)
+        x, y = places[unit]
+        ax.text(x, y, str(unit), ha="center", va="center_baseline", size=12, zorder=4)
         notes = {"θ": threshold, "input": net.external_input[unit], "self": matrix[unit, unit]}
         text = "\n".join(f"{name} {number(value)}" for name, value in notes.items() if value)
-        ax.text(*places[unit] * 1.32, text, ha="center", va="center", size=9)
+        ax.text(1.32 * x, 1.32 * y, text, ha="center", va="center", size=9)
     _draw_arcs(ax, matrix, units)
     ax.set(xlim=(-1.5, 1.5), ylim=(-1.5, 1.5), aspect="equal")
     ax.set_axis_off()

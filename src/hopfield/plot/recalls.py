@@ -62,7 +62,7 @@ def energies(result: Result, *, ax: Axes | None = None) -> Figure:
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     ax.yaxis.set_major_locator(MaxNLocator(4))
     ax.tick_params(labelsize=8)
-    ax.yaxis.get_offset_text().set_size(8)
+    ax.yaxis.get_offset_text().set_fontsize(8)
     ax.set_xlabel("sweep", size=9)
     ax.set_ylabel("energy", size=9)
     return figure

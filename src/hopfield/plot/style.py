@@ -4,7 +4,7 @@ The colours are Okabe and Ito's (2008), which readers with any colour blindness 
 """
 
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from matplotlib import pyplot
 from matplotlib.axes import Axes
@@ -39,7 +39,7 @@ def figure_and_axes(
     if ax is None:
         ax = new_figure(width, height).add_subplot()
         ax.spines[["top", "right"]].set_visible(False)
-    return cast(Figure, ax.figure.figure), ax
+    return ax.figure.figure, ax
 
 
 def plain(text: object, longest: int = 40) -> str:
