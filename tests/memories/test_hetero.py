@@ -34,7 +34,7 @@ def test_each_correcting_layer_is_a_hopfield_network():
     assert np.array_equal(out.inputs, first.states)
     assert np.array_equal(out.outputs, second.states)
     assert np.array_equal(out.sweeps, first.sweeps + second.sweeps)
-    assert np.array_equal(out.match, second.match)
+    assert np.array_equal(out.overlap, second.overlap)
 
 
 @pytest.mark.parametrize("size", [16, 32])
@@ -55,9 +55,12 @@ def test_digits_give_their_shared_class_pictures(mnist):
 
 
 def test_a_cue_like_no_input_is_not_completed_into_an_answer():
-    memory = hf.HeteroMemory(random_patterns(20, 400), random_patterns(20, 100, 1))
-    out = memory.recall(random_patterns(100, 400, 2), max_sweeps=3, rng=0)
-    assert (out.index == -1).mean() > 0.9
+    memory = hf.HeteroMemory(letters(16), CODES)
+    out = memory.recall(random_patterns(200, 256, 2), rng=0)
+    answered = out.match == "stored"
+    assert answered.mean() < 0.25
+    assert np.array_equal(answered, out.index >= 0)
+    assert np.array_equal(out.inputs[answered], memory.inputs[out.index[answered]])
 
 
 @pytest.mark.parametrize("correct", CORRECTIONS)

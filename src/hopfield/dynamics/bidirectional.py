@@ -9,6 +9,7 @@ until the other layer has decided it, where a sign would turn its noise into a f
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -174,7 +175,7 @@ class Exchange:
 
 
 @kernel
-def _follow_signs(sums: Array, slack: float, rows: Array, states: Signs, moved: Mask) -> None:
+def _follow_signs(sums: Array, slack: Any, rows: Array, states: Signs, moved: Mask) -> None:
     """Give each unit its sum's sign, unless that is within `slack` of 0."""
     for place in range(len(rows)):
         fields, state, changes = sums[place], states[rows[place]], np.int8(0)

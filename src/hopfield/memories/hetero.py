@@ -19,6 +19,7 @@ from hopfield.core.options import generator, one_of
 from hopfield.core.pairs import Pairs, first_copies
 from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.progress import log
+from hopfield.core.results import MATCHES, SPURIOUS
 from hopfield.core.text import counted
 from hopfield.core.threads import in_chunks, single_threaded_blas
 from hopfield.dynamics.descent import chunk_size, draw_undecided
@@ -92,8 +93,8 @@ class HeteroMemory(PairMemory):
     ) -> PairResult:
         """The output for one cue, or for each in a batch. NaN and masked cells are unknown.
 
-        `match` and `overlap` judge the output. Of the pairs that share it, `index` is the one whose
-        input is nearest.
+        `match` and `overlap` judge the output, which is "stored" only if the input bears it out. Of
+        the pairs that share an output, `index` is the one whose input is nearest.
 
         Args:
             update, max_sweeps: for each correcting layer, as in `Hopfield.recall`.
@@ -225,7 +226,14 @@ class HeteroMemory(PairMemory):
         stored, groups = self.pairs.inputs, self.pairs.output_groups
         fields = match_fields(self.pairs.outputs, outputs, outputs)
         sharing = groups == groups[fields["nearest"], None]
-        nearest = np.where(sharing, overlaps(stored, inputs), -np.inf).argmax(axis=1)
+        likeness = overlaps(stored, inputs)
+        own = np.where(sharing, likeness, -np.inf)
+        nearest = own.argmax(axis=1)
+        # A short code is often a stored one by chance, so the input must bear it out.
+        least = NEAR_MISS if self.input_layer and not self.output_layer else -1
+        by_chance = own.max(axis=1) < np.maximum(likeness.max(axis=1), least)
+        by_chance &= fields["index"] >= 0
+        fields["match"][by_chance], fields["index"][by_chance] = MATCHES[SPURIOUS], -1
         index = np.where(fields["index"] < 0, -1, nearest)
         return fields | {
             "nearest": nearest,

@@ -34,7 +34,7 @@ def energy_surface(
     bottom = 0 if net.activation == "logistic" else -1
     ticks = np.linspace(bottom, 1, 2 * _POINTS + 1)[1::2]
     grid = np.stack(np.meshgrid(ticks, ticks), axis=-1)
-    runs = [] if probes is None else net.recall(probes, record=True)
+    runs = [] if probes is None else list(net.recall(probes, record=True))
     paths = [run.trajectory.reshape(-1, 2) for run in runs]
     energies = net.energy(grid.reshape(-1, 2)).reshape(_POINTS, _POINTS)
     if ax is None:
