@@ -9,6 +9,7 @@ from .analysis.check import Report as Report
 from .analysis.check import check as check
 from .analysis.stability import Stability as Stability
 from .analysis.stability import stability as stability
+from .core.alphabet import letters as letters
 from .core.corrupt import corrupt as corrupt
 from .core.errors import CapacityError as CapacityError
 from .core.errors import HopfieldError as HopfieldError
@@ -23,8 +24,8 @@ from .files.reading import read_patterns as read_patterns
 from .files.writing import write_patterns as write_patterns
 from .memories.bam import BAM as BAM
 from .memories.base import Memory as Memory
-from .memories.continuous import ContinuousHopfield as ContinuousHopfield
 from .memories.choosing import store as store
+from .memories.continuous import ContinuousHopfield as ContinuousHopfield
 from .memories.dense import DenseMemory as DenseMemory
 from .memories.hetero import HeteroMemory as HeteroMemory
 from .memories.hopfield import Hopfield as Hopfield
@@ -38,6 +39,5 @@ from .optimize.quadratic import solve_maxcut as solve_maxcut
 from .optimize.quadratic import solve_qubo as solve_qubo
 from .optimize.results import Interrupted as Interrupted
 from .optimize.results import Solution as Solution
-from .core.alphabet import letters as letters
 from .optimize.results import Tour as Tour
 from .optimize.tsp import solve_tsp as solve_tsp

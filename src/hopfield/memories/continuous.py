@@ -7,31 +7,31 @@ E never rises if W is symmetric. The thresholds are 0 unless a rule sets them.
 """
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
 from hopfield.core.archive import Contents
-from hopfield.core.arrays import Array, Floats, Label, Mask, Seed, Shape
+from hopfield.core.arrays import Floats, Mask, Seed, Shape
 from hopfield.core.coding import Zero
 from hopfield.core.couplings import Couplings
-from hopfield.core.errors import InputError, LimitError
+from hopfield.core.errors import LimitError
 from hopfield.core.links import signs_beyond
 from hopfield.core.options import generator, one_of, positive_number, real_number, whole_number
 from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.results import MATCHES, SPURIOUS, STATUSES, Result
-from hopfield.core.shapes import arranged, held_cells, per_probe, refuse_square, rows_of
+from hopfield.core.shapes import arranged, held_cells, per_probe, rows_of
 from hopfield.core.threads import in_chunks, single_threaded_blas
 from hopfield.core.weights import ROUNDING, Factors, Matrix
 from hopfield.dynamics.activations import ACTIVATIONS
 from hopfield.dynamics.flow import Flow, Integration
 from hopfield.dynamics.graded import GAIN, gains_of
 from hopfield.dynamics.matching import match_fields
-from hopfield.memories.base import Memory
-from hopfield.memories.learned import Learned, refuse_rule_as_labels, rule_settings
+from hopfield.memories.learned import Learned, rule_settings
 from hopfield.memories.levels import Levels
+from hopfield.memories.network import Network, read_stored
 from hopfield.memories.recalling import joined_fields
-from hopfield.rules import Rule, RuleLike, as_rule
+from hopfield.rules import RuleLike, as_rule
 
 DEFAULT_MAX_TIME = 1000
 """In units of tau."""
@@ -55,7 +55,7 @@ class ContinuousResult(Result):
     times: Any = None
 
 
-class ContinuousHopfield(Memory):
+class ContinuousHopfield(Network):
     """A network of graded units that stores binary patterns as its deepest minima.
 
     Args:
@@ -80,10 +80,7 @@ class ContinuousHopfield(Memory):
         external_input: Any = 0,
         shape: Shape | int | None = None,
     ) -> None:
-        refuse_rule_as_labels(labels)
-        if rule is None and shape is None:
-            refuse_square(patterns)
-        stored = BinaryPatterns.read(patterns, labels, shape)
+        stored = read_stored(patterns, labels, rule, shape)
         self._configure(stored.shape, external_input, gain, activation, tau)
         self._adopt(Learned.of(stored, None if rule is None else as_rule(rule)))
 
@@ -104,7 +101,7 @@ class ContinuousHopfield(Memory):
         """
         net, matrix, gain = cls.__new__(cls), Matrix(weights), positive_number("gain", gain)
         net._configure(arranged(matrix.size, shape), external_input, gain, activation, tau)
-        net._adopt(matrix)
+        net._adopt(Couplings(matrix))
         return net
 
     def recall(
@@ -181,38 +178,6 @@ class ContinuousHopfield(Memory):
         velocity = self._unit.steepness(read.outputs) * rates / self.tau
         return velocity.reshape((-1,) * read.is_batch + read.given_shape)
 
-    def add(self, patterns: Any, labels: Any = None) -> None:
-        """Store more patterns. The network is then the same as one built afresh."""
-        learned = self._with_patterns()
-        self._adopt(learned.again(learned.stored.joined(patterns, labels)))
-
-    def forget(self, index: Any = None, *, label: Any = None) -> None:
-        """Remove the pattern at an index, or all those with a label."""
-        learned = self._with_patterns()
-        kept = learned.stored.labels.without(index, label)
-        self._adopt(learned.again(learned.stored.subset(kept)))
-
-    @property
-    def shape(self) -> Shape:
-        return self._shape
-
-    @property
-    def size(self) -> int:
-        """The number of units."""
-        return self._couplings.weights.size
-
-    @property
-    def count(self) -> int:
-        return len(self.stored or ())
-
-    @property
-    def patterns(self) -> Array | None:
-        return self.stored.values() if self.stored else None
-
-    @property
-    def labels(self) -> list[Label] | None:
-        return self.stored.labels.as_list() if self.stored else None
-
     @property
     def stable(self) -> Mask | None:
         """Whether a run from each stored pattern comes to rest with every unit on the same side."""
@@ -221,21 +186,6 @@ class ContinuousHopfield(Memory):
         out = self.recall(self.patterns)
         same = (self.stored.bits[out.nearest] == self.stored.bits).all(axis=1)
         return np.asarray(same & (out.match == "stored") & (out.status == "fixed_point"))
-
-    @property
-    def weights(self) -> Any:
-        """A copy of W[to, from]; sparse if it was given so."""
-        return self._couplings.weights.matrix()
-
-    @property
-    def thresholds(self) -> Floats:
-        """Each unit's threshold, which a rule sets for logistic units or for sparse patterns."""
-        return self._couplings.thresholds + np.zeros(self.size)
-
-    @property
-    def external_input(self) -> Floats:
-        """Each unit's input from outside."""
-        return np.array(self._external_input[0])
 
     @property
     def gain(self) -> float:
@@ -253,18 +203,16 @@ class ContinuousHopfield(Memory):
         return self._tau
 
     @property
-    def rule(self) -> Rule | None:
-        """The rule that was named; None for the default, and for a network from weights."""
-        return self._source.rule if isinstance(self._source, Learned) else None
-
-    @property
     def settings(self) -> dict[str, Any]:
         rule = rule_settings(self.rule) if self.stored else {}
         return rule | {"gain": self.gain, "activation": self.activation, "tau": self.tau}
 
     def to_contents(self) -> Contents:
-        own = self._source.to_contents()
-        return (own if self.stored else {"weights": own}) | {
+        if self._learned:
+            own = self._learned.to_contents()
+        else:
+            own = {"weights": cast(Matrix, self.couplings.weights).to_contents()}
+        return own | {
             "shape": self.shape,
             "external_input": self._external_input[0],
             "gain": self._given_gain,
@@ -280,7 +228,7 @@ class ContinuousHopfield(Memory):
         if "patterns" in contents:
             net._adopt(Learned.from_contents(contents))
         else:
-            net._adopt(Matrix.from_contents(contents["weights"]))
+            net._adopt(Couplings(Matrix.from_contents(contents["weights"])))
         return net
 
     def _configure(
@@ -292,19 +240,19 @@ class ContinuousHopfield(Memory):
         self._activation = one_of("activation", activation, ACTIVATIONS)
         self._unit = ACTIVATIONS[activation]
 
-    def _adopt(self, source: Learned | Matrix) -> None:
-        stored = source.stored if isinstance(source, Learned) else None
+    def _adopt(self, source: Learned | Couplings) -> None:
+        learned = source if isinstance(source, Learned) else None
         with single_threaded_blas:
             if isinstance(source, Learned):
-                couplings = source.couplings.for_units(self._unit.units)
+                couplings, stored = source.couplings.for_units(self._unit.units), source.stored
             else:
-                couplings = Couplings(source)
+                couplings, stored = source, None
             gain = self._given_gain or self._gain_that_holds(couplings, stored)
             weights = couplings.weights
             if isinstance(weights, Factors) and 2 * weights.rank > weights.size:
                 couplings = replace(couplings, weights=Matrix(weights.matrix()))
             totals = couplings.weights.sums(np.ones((1, couplings.weights.size)))
-        self._source, self.stored, self._couplings, self._gain = source, stored, couplings, gain
+        self._learned, self.couplings, self._gain = learned, couplings, gain
         self._resting_sums = self._unit.middle * totals / couplings.weights.divisor
 
     def _gain_that_holds(self, couplings: Couplings, stored: BinaryPatterns | None) -> float:
@@ -314,20 +262,15 @@ class ContinuousHopfield(Memory):
         margin = float(np.median(margins)) if len(margins) else 1.0
         return float(f"{self._unit.firm / (margin * self._unit.slope * self.tau):.3g}")
 
-    def _with_patterns(self) -> Learned:
-        if not isinstance(self._source, Learned):
-            raise InputError("a network from weights has no patterns; build one from patterns")
-        return self._source
-
     def _read(self, states: Any, zero: Zero, name: str) -> Levels:
         coding = self.stored.coding if self.stored else None
         return Levels.read(states, self.shape, self._unit.middle, coding, zero, name)
 
     def _bias(self, external_input: Any = None, count: int = 1) -> Floats:
         if external_input is None:
-            return self._external_input - self._couplings.thresholds
+            return self._external_input - self.couplings.thresholds
         given = per_probe("external_input", external_input, self.shape, count)
-        return given.astype(np.float64) - self._couplings.thresholds
+        return given.astype(np.float64) - self.couplings.thresholds
 
     @property
     def _strength(self) -> float:
@@ -335,7 +278,7 @@ class ContinuousHopfield(Memory):
         return self._unit.slope * self.gain * self.tau
 
     def _flow(self, bias: Floats) -> Flow:
-        weights, strength = self._couplings.weights, self._strength
+        weights, strength = self.couplings.weights, self._strength
         drive = strength * (weights.bound / weights.divisor + abs(bias).max(initial=0))
         if not drive <= MAX_DRIVE:
             raise LimitError(
@@ -346,7 +289,7 @@ class ContinuousHopfield(Memory):
         return Flow(weights, self._unit.curve, coupling, strength * (bias + self._resting_sums))
 
     def _weighted_sums(self, outputs: Floats) -> Floats:
-        return self._couplings.weights.sums(outputs) / self._couplings.weights.divisor
+        return self.couplings.weights.sums(outputs) / self.couplings.weights.divisor
 
     def _energies(self, outputs: Floats, bias: Floats) -> Floats:
         integral = self._unit.integral(outputs).sum(axis=1) / self._strength

@@ -35,12 +35,8 @@ from hopfield.rules.linking import hebb_link, pseudo_inverse_link
 
 Correct: TypeAlias = Literal["input", "output", "both"] | None
 
-NEAR_MISS = 0.9
-"""With no rule, a layer that comes to rest at this overlap with a stored pattern completes it.
-
-Projection cannot repair a cell that one pattern alone sets, such as the tail of a Q, and the
-pseudo-inverse weighs just those cells most.
-"""
+_REPAIRED = 0.9
+"""The least overlap with a stored input at which the input layer counts as having found it."""
 
 
 class HeteroMemory(PairMemory):
@@ -230,7 +226,7 @@ class HeteroMemory(PairMemory):
         own = np.where(sharing, likeness, -np.inf)
         nearest = own.argmax(axis=1)
         # A short code is often a stored one by chance, so the input must bear it out.
-        least = NEAR_MISS if self.input_layer and not self.output_layer else -1
+        least = _REPAIRED if self.input_layer and not self.output_layer else -1
         by_chance = own.max(axis=1) < np.maximum(likeness.max(axis=1), least)
         by_chance &= fields["index"] >= 0
         fields["match"][by_chance], fields["index"][by_chance] = MATCHES[SPURIOUS], -1
@@ -270,15 +266,8 @@ class _Pass:
             return cls(signs, status, np.zeros(len(signs), np.int64), signs[:, None])
         clamp = False if held is None else held.reshape(-1, *layer.shape)
         out = layer.recall(signs.reshape(-1, *layer.shape), zero="unknown", clamp=clamp, **options)
-        ends = _signs_of(out.states)
-        if layer.rule is None and layer.stored:
-            rows = np.flatnonzero((out.overlap >= NEAR_MISS) & (out.status == "fixed_point"))
-            whole = layer.stored.signs(out.nearest[rows])
-            ends[rows] = whole if held is None else np.where(held[rows], ends[rows], whole)
         frames = [_signs_of(run) for run in out.trajectory or ()]
-        for run, end in zip(frames, ends, strict=False):
-            run[-1] = end
-        return cls(ends, out.status, out.sweeps, frames)
+        return cls(_signs_of(out.states), out.status, out.sweeps, frames)
 
 
 def _signs_of(states: Array) -> Signs:

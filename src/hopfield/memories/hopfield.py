@@ -11,33 +11,30 @@ from typing import Any, Self
 import numpy as np
 
 from hopfield.core.archive import Contents
-from hopfield.core.arrays import Array, Floats, Label, Mask, Seed, Shape
+from hopfield.core.arrays import Array, Floats, Mask, Seed, Shape
 from hopfield.core.coding import Coding, Zero
 from hopfield.core.couplings import OFF_VALUE, Couplings, Units
-from hopfield.core.errors import InputError
 from hopfield.core.options import generator, one_of
-from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.results import Result
-from hopfield.core.shapes import arranged, per_probe, refuse_square
+from hopfield.core.shapes import arranged, per_probe
 from hopfield.core.threads import single_threaded_blas
 from hopfield.core.weights import Matrix
 from hopfield.dynamics.graded import gains_of
 from hopfield.dynamics.landscape import Landscape, Tie
 from hopfield.dynamics.matching import overlaps
 from hopfield.dynamics.plan import Plan, Record
-from hopfield.memories.base import Memory
 from hopfield.memories.learned import (
     Learned,
     couplings_from_contents,
     couplings_to_contents,
-    refuse_rule_as_labels,
     rule_settings,
 )
+from hopfield.memories.network import Network, read_stored
 from hopfield.memories.recalling import Probes, recall
-from hopfield.rules import Rule, RuleLike, as_rule
+from hopfield.rules import RuleLike, as_rule
 
 
-class Hopfield(Memory):
+class Hopfield(Network):
     """A network that stores binary patterns and restores them from noisy or partial probes.
 
     Args:
@@ -67,10 +64,7 @@ class Hopfield(Memory):
         tie: Tie = "keep",
         rng: Seed = None,
     ) -> None:
-        refuse_rule_as_labels(labels)
-        if rule is None and shape is None:
-            refuse_square(patterns)
-        stored = BinaryPatterns.read(patterns, labels, shape)
+        stored = read_stored(patterns, labels, rule, shape)
         self._configure(stored.shape, thresholds, external_input, tie, rng)
         self._adopt(Learned.of(stored, None if rule is None else as_rule(rule), units))
 
@@ -166,39 +160,6 @@ class Hopfield(Memory):
         read = Probes.read(states, self.shape, self.coding, zero=zero, name="state")
         return np.asarray(read.each(overlaps(self._with_patterns().stored, read.signs)))
 
-    def add(self, patterns: Any, labels: Any = None) -> None:
-        """Store more patterns. The network is then the same as one built afresh."""
-        learned = self._with_patterns()
-        self._adopt(learned.again(learned.stored.joined(patterns, labels)))
-
-    def forget(self, index: Any = None, *, label: Any = None) -> None:
-        """Remove the pattern at an index, or all those with a label."""
-        learned = self._with_patterns()
-        self._adopt(
-            learned.again(learned.stored.subset(learned.stored.labels.without(index, label)))
-        )
-
-    @property
-    def shape(self) -> Shape:
-        return self._shape
-
-    @property
-    def size(self) -> int:
-        """The number of units."""
-        return self.couplings.weights.size
-
-    @property
-    def count(self) -> int:
-        return len(self.stored or ())
-
-    @property
-    def patterns(self) -> Array | None:
-        return self.stored.values() if self.stored else None
-
-    @property
-    def labels(self) -> list[Label] | None:
-        return self.stored.labels.as_list() if self.stored else None
-
     @property
     def stable(self) -> Mask | None:
         """Whether each stored pattern is a fixed point."""
@@ -206,21 +167,6 @@ class Hopfield(Memory):
             return None
         status = self.recall(self.stored.signs(), update="async", max_sweeps=0, rng=0).status
         return np.asarray(status == "fixed_point")
-
-    @property
-    def weights(self) -> Any:
-        """A copy of W[to, from]; sparse if it was given so."""
-        return self.couplings.weights.matrix()
-
-    @property
-    def thresholds(self) -> Floats:
-        """Each unit's threshold: the user's, plus any that the rule sets."""
-        return self.couplings.thresholds + np.zeros(self.size)
-
-    @property
-    def external_input(self) -> Floats:
-        """Each unit's input from outside."""
-        return np.array(self._external_input[0])
 
     @property
     def units(self) -> Units:
@@ -231,11 +177,6 @@ class Hopfield(Memory):
     def tie(self) -> Tie:
         """What a unit does at a field of 0: "keep" or "up"."""
         return self._tie
-
-    @property
-    def rule(self) -> Rule | None:
-        """The rule that was named; None for the default, and for a network from weights."""
-        return self._learned.rule if self._learned else None
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -274,7 +215,6 @@ class Hopfield(Memory):
     def _adopt(self, source: Learned | Couplings) -> None:
         self._learned = source if isinstance(source, Learned) else None
         self._plain = plain = source.couplings if isinstance(source, Learned) else source
-        self.stored = self._learned.stored if self._learned else None
         self.coding = (
             self.stored.coding if self.stored else Coding(OFF_VALUE[plain.units], 1, "int64")
         )
@@ -286,8 +226,3 @@ class Hopfield(Memory):
     def _gains(self) -> Array:
         with single_threaded_blas:
             return gains_of(self._plain, self.stored)
-
-    def _with_patterns(self) -> Learned:
-        if self._learned is None:
-            raise InputError("a network from weights has no patterns; build one from patterns")
-        return self._learned
