@@ -27,7 +27,8 @@ _BLOCK = 16
 """The reading keeps the least distance in each block of patterns, and has no branch."""
 _FEWEST_FOR_LANES = 6
 _SAFE_LEAD = 0.99 / math.e**2
-_PAIRS_A_CHUNK = 2**28
+_STEPS_A_CHUNK = 2**29
+_STEPS_A_RIVAL = 16
 
 
 def applies(plan: Plan) -> bool:
@@ -37,7 +38,8 @@ def applies(plan: Plan) -> bool:
 
 def chunk_size(stored: BinaryPatterns) -> int:
     """Probes a chunk: whole groups of lanes, and a small part of a second."""
-    most = min(_PAIRS_A_CHUNK // stored.bits.size, 2**18 // stored.size)
+    steps = len(stored) * (stored.bits.shape[1] + _STEPS_A_RIVAL)
+    most = min(_STEPS_A_CHUNK // steps, 2**18 // stored.size)
     return max(most // LANES * LANES, min(LANES, 2**24 // stored.size), 1)
 
 

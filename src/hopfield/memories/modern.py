@@ -25,7 +25,7 @@ from hopfield.core.options import (
 )
 from hopfield.core.results import MATCHES, MIXTURE, SPURIOUS, STATUSES, STORED, Result
 from hopfield.core.shapes import held_cells, is_batch, refuse_square
-from hopfield.core.threads import in_chunks
+from hopfield.core.threads import in_chunks, thread_count
 from hopfield.core.vectors import RealPatterns
 from hopfield.dynamics.attention import SEPARATIONS, Attention, Separation
 from hopfield.dynamics.plan import DEFAULT_MAX_SWEEPS
@@ -37,6 +37,8 @@ from hopfield.memories.recalling import joined_fields
 _NEAR = 0.01
 """A state counts as a pattern if it is this near it, next to its distance from any other."""
 _CELLS_A_CHUNK = 2**21
+_CELLS_IN_WORK = 2**26
+"""A probe's cell takes about 35 bytes of work space, so large photographs get fewer threads."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -140,7 +142,8 @@ class ModernHopfield(PatternKeeper[RealPatterns]):
                 ]
             return fields
 
-        parts = in_chunks(run, len(rows), self._chunk_size(len(rows)), threads, "Recalling")
+        workers = min(thread_count(threads), _CELLS_IN_WORK // self.size + 1)
+        parts = in_chunks(run, len(rows), self._chunk_size(len(rows)), workers, "Recalling")
         fields = joined_fields(parts or [run(slice(0))])
         fields["_last_update"] = _LastUpdate(attention, fields.pop("queries"), fields["beta"])
         fields["beta"] = self._true(fields["beta"], 1)
