@@ -21,6 +21,7 @@ from hopfield.cli.demo import demo
 from hopfield.cli.experiment import experiment
 from hopfield.cli.info import info
 from hopfield.cli.notices import Respelling
+from hopfield.cli.play import play
 from hopfield.cli.recall import recall
 from hopfield.cli.solve import solve
 from hopfield.cli.store import store
@@ -38,6 +39,7 @@ COMMANDS: list[Callable[..., None]] = [
     check,
     solve,
     experiment,
+    play,
 ]
 
 app = typer.Typer(

@@ -1,0 +1,36 @@
+"""`hopfield play`: the playground, in the browser."""
+
+import sys
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hopfield.cli.console import say
+from hopfield.core.errors import needs_extra
+
+
+def play(
+    memory: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[MEMORY.npz]", help="Opened in place of the alphabet; never changed."
+        ),
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8982,
+    browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+) -> None:
+    """Draw and damage patterns, and watch the network recall them, in the browser."""
+    with needs_extra("play"):
+        from hopfield.playground.server import serve
+
+    def announce(address: str) -> None:
+        say(f"The playground is at {address} (Ctrl-C stops it)")
+        sys.stdout.flush()
+        if browser:
+            # A terminal browser keeps `open` from returning until it is closed.
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    serve(memory, port, announce)

@@ -1,0 +1,73 @@
+"""The web application: the static page, and `POST /api/NAME` for each of the `Answers`."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import anyio
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from hopfield.core.errors import HopfieldError, InputError
+from hopfield.playground.answers import Answers, Json
+from hopfield.playground.guard import Guard
+from hopfield.playground.limits import MAX_REQUEST_BYTES
+
+_STATIC = Path(__file__).with_name("static")
+_ANSWERS_AT_ONCE = 4
+
+
+def create_app(answers: Answers) -> Starlette:
+    """The application, for any ASGI server."""
+    workers = anyio.CapacityLimiter(_ANSWERS_AT_ONCE)
+
+    def route(answer: Callable[[Any], Json | bytes], read: Callable[[bytes], Any]) -> Route:
+        async def endpoint(request: Request) -> Response:
+            body = await request.body()
+            # Ctrl-C does not wait for an abandoned thread.
+            return await anyio.to_thread.run_sync(
+                lambda: _response(answer(read(body))), abandon_on_cancel=True, limiter=workers
+            )
+
+        return Route(f"/api/{answer.__name__}", endpoint, methods=["POST"])
+
+    questions = (
+        *(answers.opening, answers.network, answers.measure, answers.recall),
+        *(answers.matrix, answers.unit, answers.noise, answers.memory),
+    )
+    return Starlette(
+        routes=[
+            *(route(answer, _question) for answer in questions),
+            route(answers.picture, bytes),
+            Mount("/", StaticFiles(directory=_STATIC, html=True)),
+        ],
+        middleware=[Middleware(Guard)],
+        exception_handlers={HopfieldError: lambda _, error: PlainTextResponse(str(error), 400)},
+        max_body_size=MAX_REQUEST_BYTES,
+    )
+
+
+def _question(body: bytes) -> Json:
+    try:
+        question = json.loads(body, parse_int=_small_integer)
+    except (ValueError, RecursionError):
+        question = None
+    if not isinstance(question, dict):
+        raise InputError("a request must be a JSON object; reload the page")
+    return question
+
+
+def _small_integer(digits: str) -> float:
+    """A huge integer becomes a float, where it would otherwise overflow a check of its range."""
+    return int(digits) if len(digits) < 19 else float(digits)
+
+
+def _response(answer: Json | bytes) -> Response:
+    if isinstance(answer, bytes):
+        return Response(answer, media_type="application/octet-stream")
+    return Response(json.dumps(answer), media_type="application/json")

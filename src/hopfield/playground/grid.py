@@ -1,0 +1,78 @@
+"""A memory's cells as the page sees them: rows and columns of levels.
+
+A level is one byte, from 1 (off, or the least value) to 255 (on, or the greatest), with 0 for an
+unknown cell. A picture travels as the base64 of its levels.
+"""
+
+import base64
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Floats, Shape, describe_shape
+from hopfield.core.errors import InputError
+
+_MIDDLE, _REACH = 128, 127
+_LONGEST_SINGLE_ROW = 15
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`size` cells, `channels` to a place. The last row of a flat pattern may be short."""
+
+    rows: int
+    columns: int
+    channels: int
+    size: int
+    low: float
+    high: float
+    grey: bool
+    """Whether a pattern may have values between `low` and `high`."""
+
+    @classmethod
+    def of(cls, shape: Shape, low: float, high: float, grey: bool) -> Self:
+        """The grid for patterns of `shape`."""
+        size = math.prod(shape)
+        match [side for side in shape if side > 1]:
+            case [rows, columns]:
+                return cls(rows, columns, 1, size, low, high, grey)
+            case [rows, columns, 3]:
+                return cls(rows, columns, 3, size, low, high, grey)
+            case [] | [_]:
+                columns = _columns_for(size)
+                return cls(-(-size // columns), columns, 1, size, low, high, grey)
+        raise InputError(
+            f"the page shows vectors and pictures, and not patterns of {describe_shape(shape)}"
+        )
+
+    def encode(self, values: Array) -> str:
+        """One picture, in the memory's own values, as the page takes it."""
+        cells = np.ma.filled(values.astype(np.float64), np.nan)
+        return encode_signed((cells - self.low) / (self.high - self.low) * 2 - 1)
+
+    def decode(self, text: Any) -> Floats:
+        """A picture from the page as a flat vector of the memory's values, with NaN for unknown."""
+        try:
+            levels = np.frombuffer(base64.b64decode(text, validate=True), np.uint8)
+        except (TypeError, ValueError):
+            levels = np.empty(0, np.uint8)
+        if len(levels) != self.size:
+            raise InputError(f"a picture must be the base64 of {self.size} bytes; reload the page")
+        shares = (levels - 1.0) / (2 * _REACH) if self.grey else levels > _MIDDLE
+        return np.where(levels, self.low + shares * (self.high - self.low), np.nan)
+
+
+def encode_signed(numbers: Array) -> str:
+    """Numbers from -1 to 1, or NaN, as levels."""
+    levels = np.nan_to_num(np.rint(numbers.clip(-1, 1) * _REACH) + _MIDDLE)
+    return base64.b64encode(levels.astype(np.uint8).tobytes()).decode()
+
+
+def _columns_for(size: int) -> int:
+    """A short vector stays one row. A long one folds to about a square, with full rows if it can."""
+    if size <= _LONGEST_SINGLE_ROW:
+        return size
+    side = math.ceil(math.sqrt(size))
+    return next((columns for columns in range(side, side * 3 // 2) if size % columns == 0), side)

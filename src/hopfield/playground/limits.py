@@ -1,0 +1,17 @@
+"""How large a memory the page shows, and how much a request may ask for."""
+
+MAX_CELLS = 128 * 128
+MAX_PATTERNS = 1000
+MAX_TOTAL_CELLS = 2**21
+MAX_REQUEST_BYTES = 16_000_000
+MAX_SWEEPS = 250
+
+# The rules in QUICK_RULES keep factors. The others work on all N x N weights, for each pattern.
+QUICK_RULES = ("default", "hebb", "projection")
+MAX_TRAINED_CELLS = 32 * 32
+MAX_TRAINED_PATTERNS = 100
+
+
+def most_patterns(size: int) -> int:
+    """How many patterns of `size` cells the page holds."""
+    return min(MAX_PATTERNS, MAX_TOTAL_CELLS // size)

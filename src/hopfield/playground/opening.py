@@ -1,0 +1,120 @@
+"""The memory that the page opens with: the alphabet, or the user's file, which is only read."""
+
+import hashlib
+import json
+import math
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+import hopfield as hf
+from hopfield.core.alphabet import letters
+from hopfield.core.arrays import Array, describe_shape
+from hopfield.core.coding import Coding, is_binary
+from hopfield.core.errors import InputError, LimitError
+from hopfield.core.text import counted
+from hopfield.playground.grid import Grid
+from hopfield.playground.limits import MAX_CELLS, MAX_REQUEST_BYTES, most_patterns
+from hopfield.rules import RULES
+
+MODELS = ("hopfield", "dense", "modern")
+
+_FIRST_NOISE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Opening:
+    """A memory that the page can show. `patterns` is None for a network from weights."""
+
+    name: str
+    memory: Any
+    patterns: Array | None
+    grid: Grid
+
+    @classmethod
+    def read(cls, path: Path | None) -> Self:
+        """The memory in a file, or the alphabet if there is none."""
+        if path is None:
+            return cls.of("letters", hf.Hopfield(*letters()))
+        memory = hf.load(path)
+        try:
+            return cls.of(path.stem, memory)
+        except InputError as error:
+            raise type(error)(f"{path}: {error}; use `hopfield recall` for it") from None
+
+    @classmethod
+    def of(cls, name: str, memory: Any) -> Self:
+        """Raise if the page cannot show this memory."""
+        _require_showable(memory)
+        patterns = memory.patterns
+        if patterns is not None and not is_binary(patterns):
+            low, high = float(patterns.min()), float(patterns.max())
+            grid = Grid.of(memory.shape, low, high if high > low else low + abs(low) + 1, grey=True)
+        else:
+            coding = memory.coding if patterns is None else Coding.read(patterns)[0]
+            grid = Grid.of(memory.shape, coding.off, coding.on, grey=False)
+        return cls(name, memory, patterns, grid)
+
+    @property
+    def rule(self) -> str:
+        """The name of the memory's own rule."""
+        return str(self.memory.settings.get("rule", "default"))
+
+    @cached_property
+    def models(self) -> dict[str, list[str]]:
+        """The models that can hold these patterns, each with its rules."""
+        if self.patterns is None or self.grid.grey:
+            return {self.memory.model: []}
+        rules = list(dict.fromkeys(["default", *RULES, self.rule]))
+        return {model: rules if model == "hopfield" else [] for model in MODELS}
+
+    @cached_property
+    def probe(self) -> Array:
+        """The first pattern with noise, or a random state if there is none."""
+        grid = self.grid
+        if self.patterns is None:
+            return np.random.default_rng(0).choice([grid.low, grid.high], grid.size)
+        return hf.corrupt(self.patterns.reshape(-1, grid.size), noise=_FIRST_NOISE, rng=0)[0]
+
+    def describe(self) -> dict[str, Any]:
+        """All that the page starts from. The browser files the user's work under `key`."""
+        grid, memory = self.grid, self.memory
+        patterns = [] if self.patterns is None else self.patterns
+        labels = memory.labels or [None] * memory.count
+        own = {
+            "name": self.name,
+            "shape": describe_shape(memory.shape),
+            "model": memory.model,
+            "rule": self.rule,
+            "patterns": [
+                {"cells": grid.encode(pattern), "name": None if label is None else str(label)}
+                for pattern, label in zip(patterns, labels, strict=True)
+            ],
+        }
+        return own | {
+            "key": hashlib.sha256(json.dumps(own).encode()).hexdigest()[:16],
+            "grid": asdict(grid),
+            "models": self.models,
+            "probe": grid.encode(self.probe),
+            "most_patterns": most_patterns(grid.size),
+            "most_bytes": MAX_REQUEST_BYTES,
+        }
+
+
+def _require_showable(memory: Any) -> None:
+    if memory.model not in MODELS:
+        raise InputError(
+            f"the page has one board of units, and cannot show a {type(memory).__name__}"
+        )
+    size = math.prod(memory.shape)
+    if size > MAX_CELLS:
+        raise LimitError(
+            f"the page shows patterns of up to {MAX_CELLS:,} cells, and these have {size:,}"
+        )
+    if memory.count > (most := most_patterns(size)):
+        raise LimitError(
+            f"the page shows up to {counted(most, 'pattern')} of this size, not {memory.count:,}"
+        )

@@ -1,0 +1,37 @@
+// Talking to the server. A refusal becomes an Error with the server's own words.
+
+import { sentence } from "./page.js";
+
+export async function post(route, body) {
+  const response = await fetch(`api/${route}`, { method: "POST", body }).catch(() => {
+    throw new Error("The server does not answer. Your work is kept: start hopfield play again.");
+  });
+  if (!response.ok) throw new Error(sentence(await response.text()));
+  return response;
+}
+
+export async function ask(route, question = {}) {
+  return (await post(route, JSON.stringify(question))).json();
+}
+
+/** One run of `task` at a time. Calls that come meanwhile make one more run, when it ends. */
+export function coalesced(task) {
+  let running = false;
+  let wanted = false;
+  return async () => {
+    wanted = true;
+    if (running) return;
+    running = true;
+    try {
+      while (wanted) {
+        wanted = false;
+        await task();
+      }
+    } finally {
+      running = false;
+    }
+  };
+}
+
+/** The memory that the server opened, and the grid that shows it. */
+export const opening = await ask("opening");

@@ -1,0 +1,56 @@
+// A picture is one byte a cell, from OFF to ON, with 0 for unknown. It is kept and sent as base64.
+
+import { opening } from "./api.js";
+
+export const [UNKNOWN, OFF, MIDDLE, ON] = [0, 1, 128, 255];
+export const { rows, columns, channels, size, grey } = opening.grid;
+
+export function decode(text) {
+  const bytes = atob(text);
+  const cells = new Uint8Array(bytes.length);
+  for (let cell = 0; cell < cells.length; cell++) cells[cell] = bytes.charCodeAt(cell);
+  return cells;
+}
+
+export const encode = (cells) => btoa(String.fromCharCode(...cells));
+
+export const blank = () => new Uint8Array(size).fill(OFF);
+
+export const inverted = (cells) => cells.map((level) => level && ON + OFF - level);
+
+/** A recall may end in shades of grey, which a binary memory's probes cannot have. */
+export const snapped = (cells) =>
+  grey ? cells : cells.map((level) => level && (level > MIDDLE ? ON : OFF));
+
+export function withHalfHidden(cells) {
+  const half = rows > 1 ? Math.ceil(rows / 2) * columns : Math.ceil(columns / 2);
+  return cells.slice().fill(UNKNOWN, half * channels);
+}
+
+export const unitAt = ({ row, column }) => Math.min((row * columns + column) * channels, size - 1);
+
+export const placeOf = (unit) => ({
+  row: Math.floor(unit / channels / columns),
+  column: Math.floor(unit / channels) % columns,
+});
+
+/** Set, in place, the cells that a round brush covers on its way between two places. */
+export function stroke(cells, from, to, radius, level) {
+  const [down, across] = [to.row - from.row, to.column - from.column];
+  const steps = Math.max(Math.abs(down), Math.abs(across), 1);
+  for (let step = 0; step <= steps; step++) {
+    const row = Math.round(from.row + (down * step) / steps);
+    const column = Math.round(from.column + (across * step) / steps);
+    dab(cells, row, column, radius, level);
+  }
+}
+
+function dab(cells, row, column, radius, level) {
+  for (let y = Math.max(row - radius, 0); y <= Math.min(row + radius, rows - 1); y++) {
+    for (let x = Math.max(column - radius, 0); x <= Math.min(column + radius, columns - 1); x++) {
+      const first = (y * columns + x) * channels;
+      const covered = Math.hypot(y - row, x - column) < radius + 0.5;
+      if (covered) cells.fill(level, first, first + channels);
+    }
+  }
+}

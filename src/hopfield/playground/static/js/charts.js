@@ -1,0 +1,62 @@
+// The energy and the overlaps over a recall, drawn as far as the frame on show.
+
+import { opening } from "./api.js";
+import { $, fixed, rounded } from "./page.js";
+import { film, lastFrame, leader, position } from "./recall.js";
+import { watch } from "./signals.js";
+import { nameOf, patterns } from "./state.js";
+
+const MOST_CURVES = 40;
+
+class Chart {
+  constructor(figure) {
+    figure.append($("#plot").content.cloneNode(true));
+    this.part = (name) => $(`.${name}`, figure);
+  }
+
+  /** One curve in colour and the others in grey, on an axis from `low` to `high`. */
+  draw(curve = [], others = [], low = 0, high = 0) {
+    this.curve = curve;
+    this.y = (value) => (high > low ? (high - value) / (high - low) : 0);
+    const path = (values) =>
+      values.map((value, frame) => `${frame ? "L" : "M"}${across(frame)} ${this.y(value)}`).join("");
+    this.part("leader").setAttribute("d", path(curve));
+    this.part("area").setAttribute("d", curve.length > 1 ? `${path(curve)}V1H0Z` : "");
+    this.part("others").setAttribute("d", others.map(path).join(""));
+    this.part("top").textContent = curve.length ? rounded(high, 3) : "";
+    this.part("bottom").textContent = high > low ? rounded(low, 3) : "";
+  }
+
+  reveal(frame, describe) {
+    const value = this.curve[frame];
+    this.part("dot").hidden = value === undefined;
+    this.part("reading").textContent = value === undefined ? "" : describe(value);
+    this.part("plot").style.setProperty("--x", `${100 * across(frame)}%`);
+    this.part("plot").style.setProperty("--y", `${100 * this.y(value ?? 0)}%`);
+  }
+}
+
+const across = (frame) => frame / (lastFrame() || 1);
+const [energy, overlap] = [new Chart($("#energy")), new Chart($("#overlap"))];
+$("#overlap").hidden = !opening.patterns.length;
+
+function drawOverlaps(overlaps) {
+  const curves = overlaps[0].map((_, pattern) => overlaps.map((frame) => frame[pattern]));
+  const nearest = curves.toSorted((a, b) => Math.abs(b.at(-1)) - Math.abs(a.at(-1)));
+  const shown = nearest.slice(0, MOST_CURVES);
+  overlap.draw(curves[leader()], shown, shown.flat().some((value) => value < 0) ? -1 : 0, 1);
+}
+
+let drawn;
+
+watch([film, position, patterns], () => {
+  if (film.value !== drawn) {
+    drawn = film.value;
+    const { energies = [], overlaps } = drawn ?? {};
+    energy.draw(energies, [], Math.min(...energies), Math.max(...energies));
+    if (overlaps) drawOverlaps(overlaps);
+    else overlap.draw();
+  }
+  energy.reveal(position.value, rounded);
+  overlap.reveal(position.value, (value) => `${fixed(value)} with ${nameOf(leader())}`);
+});
