@@ -17,7 +17,7 @@ from hopfield.playground.weights import matrix_picture, unit_picture
 
 Json: TypeAlias = dict[str, Any]
 
-_KEPT_NETWORKS = 12
+_KEPT_NETWORKS = 10
 
 
 class Answers:

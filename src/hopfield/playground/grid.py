@@ -11,11 +11,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from hopfield.core.arrays import Array, Floats, Shape, describe_shape
+from hopfield.core.arrays import Array, Floats, Shape
 from hopfield.core.errors import InputError
+from hopfield.core.layout import grid_of, is_colour
 
 _MIDDLE, _REACH = 128, 127
-_LONGEST_SINGLE_ROW = 15
 
 
 @dataclass(frozen=True)
@@ -34,18 +34,8 @@ class Grid:
     @classmethod
     def of(cls, shape: Shape, low: float, high: float, grey: bool) -> Self:
         """The grid for patterns of `shape`."""
-        size = math.prod(shape)
-        match [side for side in shape if side > 1]:
-            case [rows, columns]:
-                return cls(rows, columns, 1, size, low, high, grey)
-            case [rows, columns, 3]:
-                return cls(rows, columns, 3, size, low, high, grey)
-            case [] | [_]:
-                columns = _columns_for(size)
-                return cls(-(-size // columns), columns, 1, size, low, high, grey)
-        raise InputError(
-            f"the page shows vectors and pictures, and not patterns of {describe_shape(shape)}"
-        )
+        channels = shape[2] if is_colour(shape) else 1
+        return cls(*grid_of(shape), channels, math.prod(shape), low, high, grey)
 
     def encode(self, values: Array) -> str:
         """One picture, in the memory's own values, as the page takes it."""
@@ -68,11 +58,3 @@ def encode_signed(numbers: Array) -> str:
     """Numbers from -1 to 1, or NaN, as levels."""
     levels = np.nan_to_num(np.rint(numbers.clip(-1, 1) * _REACH) + _MIDDLE)
     return base64.b64encode(levels.astype(np.uint8).tobytes()).decode()
-
-
-def _columns_for(size: int) -> int:
-    """A short vector stays one row. A long one folds to about a square, with full rows if it can."""
-    if size <= _LONGEST_SINGLE_ROW:
-        return size
-    side = math.ceil(math.sqrt(size))
-    return next((columns for columns in range(side, side * 3 // 2) if size % columns == 0), side)

@@ -7,9 +7,9 @@ MAX_REQUEST_BYTES = 16_000_000
 MAX_SWEEPS = 250
 
 # The rules in QUICK_RULES keep factors. The others work on all N x N weights, for each pattern.
-QUICK_RULES = ("default", "hebb", "projection")
-MAX_TRAINED_CELLS = 32 * 32
-MAX_TRAINED_PATTERNS = 100
+QUICK_RULES = ("default", "hebb", "projection", "covariance")
+MAX_TRAINED_CELLS = 48 * 48
+MAX_TRAINED_PATTERNS = 256
 
 
 def most_patterns(size: int) -> int:

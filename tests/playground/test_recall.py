@@ -1,0 +1,124 @@
+"""What the page is shown agrees with the library, and with the formulas."""
+
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy import sparse
+
+import hopfield as hf
+from benchmarks.harness import random_patterns
+from hopfield.core.alphabet import letters
+from hopfield.dynamics.plan import UPDATES
+from hopfield.playground.film import MAX_FRAMES
+from hopfield.playground.limits import MAX_SWEEPS
+
+SIGNS = letters()[0].reshape(26, -1) * 2 - 1
+
+
+def test_the_first_click_recalls_a_damaged_letter(alphabet):
+    film = alphabet.ask("recall")
+    assert film["frames"][0] == alphabet.opening["probe"] != alphabet.picture(SIGNS[0])
+    assert film["frames"][-1] == alphabet.picture(SIGNS[0])
+    assert (film["result"]["match"], film["result"]["nearest"]) == ("stored", 0)
+
+
+@pytest.mark.parametrize(
+    ("model", "rule", "stable"),
+    [("hopfield", "default", 26), ("hopfield", "hebb", 0), ("dense", None, 26), ("modern", None, 26)],
+)
+def test_hebbs_rule_fails_on_the_alphabet_and_the_others_do_not(alphabet, model, rule, stable):
+    assert sum(alphabet.ask("network", model=model, rule=rule)["stable"]) == stable
+
+
+@pytest.mark.parametrize("rule", hf.rules.RULES)
+def test_each_rule_is_the_librarys(alphabet, rule):
+    stable = alphabet.ask("network", rule=rule)["stable"]
+    assert stable == hf.Hopfield(SIGNS, rule=rule).stable.tolist()
+
+
+@pytest.mark.parametrize("update", UPDATES)
+def test_each_frame_has_its_own_energy_and_overlaps(alphabet, update):
+    probe = alphabet.cells(alphabet.opening["probe"]).astype(int)
+    probe[-300:] = 0
+    film = alphabet.ask("recall", rule="hebb", update=update, probe=alphabet.picture(probe))
+    states = np.nan_to_num([alphabet.cells(frame) for frame in film["frames"]])
+    weights = (SIGNS.T @ SIGNS - 26 * np.eye(1024)) / 1024
+    assert np.array_equal(states[0], probe)
+    assert states[-1].all()
+    assert len(states) <= MAX_FRAMES
+    assert film["energies"] == pytest.approx(-np.vecdot(states @ weights, states) / 2)
+    assert film["overlaps"] == pytest.approx(states @ SIGNS.T / 1024, abs=6e-4)
+
+
+@pytest.mark.parametrize("model", ["dense", "modern"])
+def test_the_other_models_complete_half_a_letter(alphabet, model):
+    probe = alphabet.picture(np.where(np.arange(1024) < 512, SIGNS[22], 0))
+    film = alphabet.ask("recall", model=model, probe=probe)
+    assert (film["frames"][0], film["frames"][-1]) == (probe, alphabet.picture(SIGNS[22]))
+    assert film["overlaps"][-1][22] == 1
+    assert alphabet.ask("measure", model=model, probe=probe)["frames"] == [probe]
+    assert "no weights" in alphabet.refusal("matrix", model=model)
+
+
+def test_units_that_take_turns_flip_one_a_frame(alphabet):
+    probe = SIGNS[2] * np.where(np.arange(1024) % 100, 1, -1)
+    film = alphabet.ask("recall", update="async", probe=alphabet.picture(probe))
+    states = np.array([alphabet.cells(frame) for frame in film["frames"]])
+    assert np.count_nonzero(np.diff(states, axis=0), axis=1).tolist() == [1] * 11 + [0]
+
+
+def test_a_probe_is_measured_without_moving(alphabet):
+    still = alphabet.ask("measure", probe=alphabet.picture(-SIGNS[3]))
+    assert still["overlaps"][0][3] == -1
+    assert still["energies"] == pytest.approx([hf.Hopfield(SIGNS).energy(-SIGNS[3])])
+
+
+@pytest.mark.parametrize("make", [hf.Hopfield, hf.DenseMemory, lambda x: hf.Hopfield(x, rule="hebb")])
+def test_the_temperature_runs_from_holding_a_pattern_to_melting_it(opened, make):
+    page = opened(make(patterns := random_patterns(3, 1024)))
+    hottest, probe = page.ask("network")["hottest"], page.picture(patterns[0])
+    cold, hot = (page.ask("recall", probe=probe, temperature=t) for t in (hottest / 40, hottest))
+    assert cold["overlaps"][-1][0] > 0.95
+    assert hot["overlaps"][-1][0] < 0.6
+
+
+def test_a_network_that_never_settles_is_stopped(opened):
+    page = opened(hf.Hopfield.from_weights(-np.eye(4)))
+    film = page.ask("recall")
+    assert (film["result"]["status"], film["sweeps"][-1]) == ("limit", MAX_SWEEPS)
+    assert film["overlaps"] is None
+    assert page.ask("recall", update="sync")["result"]["status"] == "cycle"
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_weights_are_shown_as_to_by_from(opened, form):
+    weights = np.array([[0, 2, -4], [1, 0, 0], [0, 3, 0]])
+    page = opened(hf.Hopfield.from_weights(form(weights)))
+    for shown, true in (page.ask("matrix"), weights), (page.ask("unit", unit=1), weights[:, 1]):
+        assert page.cells(shown["levels"]) * shown["reach"] == pytest.approx(true.ravel(), abs=0.02)
+
+
+def test_a_large_matrix_is_sampled_across_the_picture(opened):
+    patterns = random_patterns(3, 128 * 128)
+    page = opened(hf.Hopfield(patterns, rule="hebb", shape=(128, 128)))
+    shown = page.ask("matrix")
+    sample = patterns[:, :: shown["stride"]]
+    true = (sample.T @ sample) / 3 - np.eye(shown["side"])
+    assert shown["stride"] % 2 == 1
+    assert page.cells(shown["levels"]) * shown["reach"] == pytest.approx(true.ravel(), abs=0.01)
+
+
+def test_noise_flips_its_share_even_of_a_blank_board_in_0_and_255(opened):
+    page = opened(hf.Hopfield(letters(10)[0][:3] * np.uint8(255)))
+    noisy = page.ask("noise", probe=page.picture(np.full(100, -1)), share=0.3)
+    assert np.count_nonzero(page.cells(noisy["cells"]) == 1) == 30
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG"])
+def test_dark_ink_in_an_image_becomes_on(alphabet, kind):
+    paper = Image.fromarray(~letters()[0][10]).convert("RGB").resize((256, 256), 0)
+    paper.save(file := io.BytesIO(), kind)
+    cells = alphabet.client.post("/api/picture", content=file.getvalue()).json()["cells"]
+    assert np.array_equal(alphabet.cells(cells), SIGNS[10])
