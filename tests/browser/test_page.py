@@ -44,13 +44,16 @@ def download(page, folder):
 
 def centre_of(page, row, column):
     box = page.locator("#board").bounding_box()
-    return box["x"] + box["width"] * (column + 0.5) / 32, box["y"] + box["height"] * (row + 0.5) / 32
+    return box["x"] + box["width"] * (column + 0.5) / 32, box["y"] + box["height"] * (
+        row + 0.5
+    ) / 32
 
 
 def inked(page):
     """The cells that the board's canvas shows as dark."""
     reds = page.locator("#board").evaluate("""(board) => {
-        const { data, width } = board.getContext("2d").getImageData(0, 0, board.width, board.height);
+        const { width, height } = board;
+        const { data } = board.getContext("2d").getImageData(0, 0, width, height);
         const at = (index) => Math.floor(((index + 0.5) * width) / 32);
         return Array.from({ length: 1024 }, (_, i) => data[4 * (at(i >> 5) * width + at(i & 31))]);
     }""")

@@ -24,6 +24,9 @@ MEMORIES = {
     "covariance": lambda x=SIGNS, y=LABELS: hf.Hopfield(x, y, rule="covariance", thresholds=0.1),
     "trained": lambda x=SIGNS, y=LABELS: hf.Hopfield(x, y, rule=hf.rules.Margin(tolerance=0.2)),
     "flat": lambda x=SIGNS, y=LABELS: hf.Hopfield(x.reshape(len(x), -1), y),
+    "continuous": lambda x=SIGNS, y=LABELS: hf.ContinuousHopfield(
+        x, y, rule="hebb", activation="logistic", tau=2.0, external_input=0.25
+    ),
     "dense": lambda x=SIGNS, y=LABELS: hf.DenseMemory(x, y, degree=3),
     "modern": lambda x=SIGNS, y=LABELS: hf.ModernHopfield(x, y, beta=2.0, similarity="dot"),
 }

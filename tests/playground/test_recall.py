@@ -26,16 +26,22 @@ def test_the_first_click_recalls_a_damaged_letter(alphabet):
 
 @pytest.mark.parametrize(
     ("model", "rule", "stable"),
-    [("hopfield", "default", 26), ("hopfield", "hebb", 0), ("dense", None, 26), ("modern", None, 26)],
+    [
+        ("hopfield", "default", 26),
+        ("hopfield", "hebb", 0),
+        ("dense", None, 26),
+        ("modern", None, 26),
+    ],
 )
 def test_hebbs_rule_fails_on_the_alphabet_and_the_others_do_not(alphabet, model, rule, stable):
     assert sum(alphabet.ask("network", model=model, rule=rule)["stable"]) == stable
 
 
 @pytest.mark.parametrize("rule", hf.rules.RULES)
-def test_each_rule_is_the_librarys(alphabet, rule):
-    stable = alphabet.ask("network", rule=rule)["stable"]
-    assert stable == hf.Hopfield(SIGNS, rule=rule).stable.tolist()
+@pytest.mark.parametrize("kind", [hf.Hopfield, hf.ContinuousHopfield])
+def test_each_rule_is_the_librarys(alphabet, kind, rule):
+    stable = alphabet.ask("network", model=kind.model, rule=rule)["stable"]
+    assert stable == kind(SIGNS, rule=rule).stable.tolist()
 
 
 @pytest.mark.parametrize("update", UPDATES)
@@ -62,6 +68,37 @@ def test_the_other_models_complete_half_a_letter(alphabet, model):
     assert "no weights" in alphabet.refusal("matrix", model=model)
 
 
+@pytest.mark.parametrize("activation", ["tanh", "logistic"])
+def test_continuous_units_fade_into_a_letter(opened, activation):
+    page = opened(hf.ContinuousHopfield(letters()[0], activation=activation))
+    film = page.ask("recall")
+    states = np.array([page.cells(frame) for frame in film["frames"]])
+    assert film["frames"][0] == page.opening["probe"]
+    assert (abs(states) < 0.5).any()
+    assert np.array_equal(np.sign(states[-1]), SIGNS[0])
+    assert (film["result"]["status"], film["overlaps"][-1][0]) == ("fixed_point", 1)
+    assert page.ask("matrix")["side"] == 1024
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_a_photograph_keeps_its_shades_in_a_memory_of_photographs(opened, mode):
+    shape = (6, 10, 3) if mode == "RGB" else (6, 10)
+    photographs = np.random.default_rng(0).integers(20, 230, (2, *shape), np.uint8)
+    page = opened(hf.ModernHopfield(photographs))
+    Image.fromarray(photographs[1]).save(file := io.BytesIO(), "PNG")
+    cells = page.client.post("/api/picture", content=file.getvalue()).json()["cells"]
+    assert cells == page.opening["patterns"][1]["cells"]
+
+
+@pytest.mark.parametrize("model", ["hopfield", "continuous", "dense", "modern"])
+@pytest.mark.parametrize("cell", [0, -1, 1], ids=["hidden", "blank", "full"])
+def test_a_board_that_says_nothing_is_still_answered_in_valid_json(alphabet, model, cell):
+    for route in "measure", "recall":
+        film = alphabet.ask(route, model=model, probe=alphabet.picture([cell] * 1024))
+        assert np.isfinite(film["energies"]).all()
+        assert np.isfinite(film["overlaps"]).all()
+
+
 def test_units_that_take_turns_flip_one_a_frame(alphabet):
     probe = SIGNS[2] * np.where(np.arange(1024) % 100, 1, -1)
     film = alphabet.ask("recall", update="async", probe=alphabet.picture(probe))
@@ -75,7 +112,9 @@ def test_a_probe_is_measured_without_moving(alphabet):
     assert still["energies"] == pytest.approx([hf.Hopfield(SIGNS).energy(-SIGNS[3])])
 
 
-@pytest.mark.parametrize("make", [hf.Hopfield, hf.DenseMemory, lambda x: hf.Hopfield(x, rule="hebb")])
+@pytest.mark.parametrize(
+    "make", [hf.Hopfield, hf.DenseMemory, lambda x: hf.Hopfield(x, rule="hebb")]
+)
 def test_the_temperature_runs_from_holding_a_pattern_to_melting_it(opened, make):
     page = opened(make(patterns := random_patterns(3, 1024)))
     hottest, probe = page.ask("network")["hottest"], page.picture(patterns[0])

@@ -2,17 +2,16 @@
 
 import functools
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import hopfield as hf
 from hopfield.core.errors import InputError
 from hopfield.core.options import one_of, real_number, whole_number
 from hopfield.playground.film import film, still
 from hopfield.playground.network import Network
 from hopfield.playground.opening import Opening
 from hopfield.playground.recipes import Recipe, build, labelled
+from hopfield.playground.upload import fitted
 from hopfield.playground.weights import matrix_picture, unit_picture
 
 Json: TypeAlias = dict[str, Any]
@@ -37,11 +36,13 @@ class Answers:
 
     def measure(self, question: Json) -> Json:
         """The energy and overlaps of `probe`."""
-        return still(self._network(question), self._grid.decode(question.get("probe")))
+        network = self._network(question)
+        return still(network, network.grid.decode(question.get("probe")))
 
     def recall(self, question: Json) -> Json:
         """The film of `probe`'s recall, with `update` or at `temperature`."""
-        network, probe = self._network(question), self._grid.decode(question.get("probe"))
+        network = self._network(question)
+        probe = network.grid.decode(question.get("probe"))
         update = one_of("update", question.get("update"), [*network.updates, None])
         most = network.report["hottest"]
         temperature = real_number("temperature", question.get("temperature", 0), most=most)
@@ -60,14 +61,11 @@ class Answers:
 
     def noise(self, question: Json) -> Json:
         """`probe`, with a `share` of its cells changed."""
-        # In 0/255, a blank board would not show `corrupt` what its on is.
-        signed = replace(self._grid, low=-1, high=1)
-        probe = signed.decode(question.get("probe"))
-        return {"cells": signed.encode(hf.corrupt(probe, noise=question.get("share", 0)))}
+        return {"cells": self._grid.with_noise(question.get("probe"), question.get("share"))}
 
     def picture(self, data: bytes) -> Json:
         """An image file, fitted to the board."""
-        raise NotImplementedError
+        return {"cells": fitted(data, self._grid)}
 
     def memory(self, question: Json) -> bytes:
         """The memory file, with the patterns' `names`."""
@@ -81,4 +79,4 @@ class Answers:
         return self._built(Recipe.read(question, self._opening))
 
     def _build(self, recipe: Recipe) -> Network:
-        return Network(build(self._opening, recipe), self._grid)
+        return Network.of(build(self._opening, recipe), self._grid)

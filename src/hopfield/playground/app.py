@@ -1,6 +1,7 @@
 """The web application: the static page, and `POST /api/NAME` for each of the `Answers`."""
 
 import json
+from asyncio import CancelledError
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import anyio
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -28,11 +29,16 @@ def create_app(answers: Answers) -> Starlette:
 
     def route(answer: Callable[[Any], Json | bytes], read: Callable[[bytes], Any]) -> Route:
         async def endpoint(request: Request) -> Response:
-            body = await request.body()
-            # Ctrl-C does not wait for an abandoned thread.
-            return await anyio.to_thread.run_sync(
-                lambda: _response(answer(read(body))), abandon_on_cancel=True, limiter=workers
-            )
+            try:
+                body = await request.body()
+                # Ctrl-C does not wait for an abandoned thread.
+                return await anyio.to_thread.run_sync(
+                    lambda: _response(answer(read(body))), abandon_on_cancel=True, limiter=workers
+                )
+            except HopfieldError as error:
+                return PlainTextResponse(str(error), 400)
+            except (ClientDisconnect, CancelledError):
+                return PlainTextResponse("the request was cut short", 503)
 
         return Route(f"/api/{answer.__name__}", endpoint, methods=["POST"])
 
@@ -47,7 +53,6 @@ def create_app(answers: Answers) -> Starlette:
             Mount("/", StaticFiles(directory=_STATIC, html=True)),
         ],
         middleware=[Middleware(Guard)],
-        exception_handlers={HopfieldError: lambda _, error: PlainTextResponse(str(error), 400)},
         max_body_size=MAX_REQUEST_BYTES,
     )
 

@@ -29,7 +29,7 @@ class Frame(NamedTuple):
 
 def still(network: Network, probe: Floats) -> dict[str, Any]:
     """The film of a probe that has not moved yet."""
-    return _shown(network, _by_sweep(network.recall(probe, max_sweeps=0, record=True))[:1])
+    return _shown(network, [Frame(probe, network.memory.energy(probe), 0)])
 
 
 def film(network: Network, probe: Floats, update: str | None, temperature: float) -> dict[str, Any]:
@@ -79,7 +79,7 @@ def _is_cheap_to_trace(frames: list[Frame]) -> bool:
 def _shown(network: Network, frames: list[Frame]) -> dict[str, Any]:
     picks = np.linspace(0, len(frames) - 1, min(len(frames), MAX_FRAMES)).round().astype(int)
     states, energies, sweeps = zip(*(frames[pick] for pick in picks), strict=True)
-    overlaps = network.overlaps(np.array(states))
+    overlaps = network.overlaps(np.array(states)) if network.memory.count else None
     return {
         "frames": [network.grid.encode(state) for state in states],
         "energies": energies,

@@ -6,12 +6,14 @@ unknown cell. A picture travels as the base64 of its levels.
 
 import base64
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
-from hopfield.core.arrays import Array, Floats, Shape
+from hopfield.core.arrays import Array, Floats, Seed, Shape
+from hopfield.core.coding import Coding, is_binary
+from hopfield.core.corrupt import corrupt
 from hopfield.core.errors import InputError
 from hopfield.core.layout import grid_of, is_colour
 
@@ -32,8 +34,10 @@ class Grid:
     """Whether a pattern may have values between `low` and `high`."""
 
     @classmethod
-    def of(cls, shape: Shape, low: float, high: float, grey: bool) -> Self:
-        """The grid for patterns of `shape`."""
+    def of(cls, shape: Shape, patterns: Array | None) -> Self:
+        """The grid for these patterns; with none, for -1/+1 units."""
+        grey = patterns is not None and not is_binary(patterns)
+        low, high = (-1, 1) if patterns is None else _range_of(patterns, grey)
         channels = shape[2] if is_colour(shape) else 1
         return cls(*grid_of(shape), channels, math.prod(shape), low, high, grey)
 
@@ -53,8 +57,25 @@ class Grid:
         shares = (levels - 1.0) / (2 * _REACH) if self.grey else levels > _MIDDLE
         return np.where(levels, self.low + shares * (self.high - self.low), np.nan)
 
+    def with_noise(self, text: Any, share: Any, rng: Seed = None) -> str:
+        """A picture with a share of its cells changed."""
+        # In 0/255, a blank board would not show `corrupt` what its on is.
+        signed = replace(self, low=-1, high=1)
+        return signed.encode(corrupt(signed.decode(text), noise=share, rng=rng))
+
 
 def encode_signed(numbers: Array) -> str:
     """Numbers from -1 to 1, or NaN, as levels."""
     levels = np.nan_to_num(np.rint(numbers.clip(-1, 1) * _REACH) + _MIDDLE)
     return base64.b64encode(levels.astype(np.uint8).tobytes()).decode()
+
+
+def _range_of(patterns: Array, grey: bool) -> tuple[float, float]:
+    """The coding of binary patterns, a usual range of brightness, or the values' own range."""
+    if not grey:
+        coding, _ = Coding.read(patterns)
+        return coding.off, coding.on
+    low, high = float(patterns.min()), float(patterns.max())
+    if patterns.dtype == np.uint8 and high > _REACH:
+        return 0, 255
+    return low, high if high > low else low + abs(low) + 1

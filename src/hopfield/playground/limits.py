@@ -11,6 +11,9 @@ QUICK_RULES = ("default", "hebb", "projection", "covariance")
 MAX_TRAINED_CELLS = 48 * 48
 MAX_TRAINED_PATTERNS = 256
 
+# A continuous network's stability takes a whole run from each pattern.
+MAX_INTEGRATED_CELLS = 2**17
+
 
 def most_patterns(size: int) -> int:
     """How many patterns of `size` cells the page holds."""

@@ -1,50 +1,54 @@
-"""What the page asks of a memory, whatever its model."""
+"""What the page asks of a memory, with one class for the ways in which each model differs."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-import hopfield as hf
-from hopfield.core.arrays import Array, Floats
+from hopfield.core.arrays import Array, Floats, Mask
 from hopfield.core.errors import InputError
 from hopfield.core.results import Result
 from hopfield.core.weights import Weights
+from hopfield.dynamics.activations import ACTIVATIONS
+from hopfield.dynamics.matching import overlaps
 from hopfield.dynamics.plan import UPDATES
 from hopfield.playground.grid import Grid
-from hopfield.playground.recipes import hopfield_settings
+from hopfield.playground.limits import MAX_INTEGRATED_CELLS, MAX_SWEEPS
+from hopfield.playground.recipes import arguments_of
 from hopfield.rules import Hebb
 
 _SAMPLED_UNITS = 32
 
 
-@dataclass(frozen=True, eq=False)
 class Network:
-    """A memory, and the grid that shows it."""
+    """A memory, and the grid of its states."""
 
-    memory: Any
-    grid: Grid
+    updates: ClassVar[tuple[str, ...]] = ()
+    """The dynamics that it has a choice of. With any, it takes a temperature too."""
+    has_weights: ClassVar[bool] = False
+
+    def __init__(self, memory: Any, grid: Grid) -> None:
+        self.memory, self.grid = memory, grid
+
+    @staticmethod
+    def of(memory: Any, grid: Grid) -> "Network":
+        """The network for a memory whose patterns `grid` shows."""
+        kinds = {"hopfield": _Hopfield, "continuous": _Continuous, "dense": _Dense}
+        return kinds.get(memory.model, Network)(memory, grid)
 
     @cached_property
     def report(self) -> dict[str, Any]:
         """Which patterns are stable, and which controls apply."""
-        stable = self.memory.stable
+        stable = self._stable()
         return {
             "stable": None if stable is None else stable.tolist(),
             "updates": self.updates,
             "usual_update": self.usual_update,
             "hottest": self._hottest() if self.updates else 0,
-            "has_weights": self._is_pairwise,
+            "has_weights": self.has_weights,
         }
-
-    @property
-    def updates(self) -> list[str]:
-        """The dynamics that the model has a choice of."""
-        if self.memory.model == "modern":
-            return []
-        return [name for name in UPDATES if self._is_pairwise or name != "graded"]
 
     @property
     def usual_update(self) -> str | None:
@@ -56,33 +60,23 @@ class Network:
     @property
     def weights(self) -> Weights:
         """The weights, as the network holds them."""
-        if not self._is_pairwise:
+        if not self.has_weights:
             raise InputError("this model has no weights between units")
         weights: Weights = self.memory.couplings.weights
         return weights
 
     def recall(self, probe: Floats, **options: Any) -> Result:
         """One probe's recall."""
-        memory = self._heatable if "temperature" in options else self.memory
-        result: Result = memory.recall(probe, **options)
+        result: Result = self.memory.recall(probe, **options)
         return result
 
-    def overlaps(self, states: Array) -> Floats | None:
-        """Each state's overlap with each pattern, or None if there are none."""
-        return self.memory.overlaps(states) if self.memory.count else None
+    def overlaps(self, states: Array) -> Floats:
+        """Each state's overlap with each pattern."""
+        return np.asarray(self.memory.overlaps(states))
 
-    @property
-    def _is_pairwise(self) -> bool:
-        return isinstance(self.memory, hf.Hopfield)
-
-    @cached_property
-    def _heatable(self) -> Any:
-        """Hebb's rule takes a temperature only once its scale is stated, so state the one it has."""
-        net = self.memory
-        if not (self._is_pairwise and net.rule == Hebb()):
-            return net
-        settings = hopfield_settings(net) | {"rule": replace(net.rule, scale="patterns")}
-        return hf.Hopfield(net.patterns, shape=net.shape, **settings)
+    def _stable(self) -> Mask | None:
+        stable: Mask | None = self.memory.stable
+        return stable
 
     def _hottest(self) -> float:
         """The slider's end: about what one flip costs, which is enough to melt any pattern."""
@@ -93,6 +87,54 @@ class Network:
         states[np.arange(len(units)), units] = grid.low + grid.high - states[-1, units]
         energies = memory.energy(states)
         return _round_up(float(np.abs(energies[:-1] - energies[-1]).mean()) or 1)
+
+
+class _Hopfield(Network):
+    updates = tuple(UPDATES)
+    has_weights = True
+
+    def __init__(self, memory: Any, grid: Grid) -> None:
+        super().__init__(memory, replace(grid, low=memory.coding.off, high=memory.coding.on))
+
+    def recall(self, probe: Floats, **options: Any) -> Result:
+        net = self._heatable if "temperature" in options else self.memory
+        result: Result = net.recall(probe, **options)
+        return result
+
+    @cached_property
+    def _heatable(self) -> Any:
+        """Hebb's rule takes a temperature only with a stated scale, so state the one it has."""
+        net = self.memory
+        if net.rule != Hebb():
+            return net
+        return type(net)(net.patterns, **arguments_of(net) | {"rule": Hebb(scale="patterns")})
+
+
+class _Dense(Network):
+    updates = tuple(name for name in UPDATES if name != "graded")
+
+
+class _Continuous(Network):
+    """Its states are the units' outputs, whatever the patterns' coding."""
+
+    has_weights = True
+
+    def __init__(self, memory: Any, grid: Grid) -> None:
+        self._middle = ACTIVATIONS[memory.activation].middle
+        super().__init__(memory, replace(grid, low=2 * self._middle - 1, high=1))
+
+    def overlaps(self, states: Array) -> Floats:
+        sides = np.sign(np.nan_to_num(states - self._middle))
+        return overlaps(self.memory.stored, sides.astype(np.int8))
+
+    def _stable(self) -> Mask | None:
+        """The memory's own check follows each pattern for as long as it moves; this one is bounded."""
+        patterns = self.memory.patterns
+        if patterns is None or patterns.size > MAX_INTEGRATED_CELLS:
+            return None
+        ends = self.memory.recall(patterns, max_sweeps=MAX_SWEEPS)
+        same = (patterns[ends.nearest] == patterns).reshape(len(patterns), -1).all(axis=1)
+        return np.asarray(same & (ends.match == "stored"))
 
 
 def _round_up(number: float) -> float:

@@ -13,14 +13,14 @@ import numpy as np
 import hopfield as hf
 from hopfield.core.alphabet import letters
 from hopfield.core.arrays import Array, describe_shape
-from hopfield.core.coding import Coding, is_binary
 from hopfield.core.errors import InputError, LimitError
 from hopfield.core.text import counted
-from hopfield.playground.grid import Grid
+from hopfield.playground.grid import Grid, encode_signed
 from hopfield.playground.limits import MAX_CELLS, MAX_REQUEST_BYTES, most_patterns
 from hopfield.rules import RULES
 
-MODELS = ("hopfield", "dense", "modern")
+_MODELS_WITH_RULES = ("hopfield", "continuous")
+_MODELS = (*_MODELS_WITH_RULES, "dense", "modern")
 
 _FIRST_NOISE = 0.2
 
@@ -50,13 +50,7 @@ class Opening:
         """Raise if the page cannot show this memory."""
         _require_showable(memory)
         patterns = memory.patterns
-        if patterns is not None and not is_binary(patterns):
-            low, high = float(patterns.min()), float(patterns.max())
-            grid = Grid.of(memory.shape, low, high if high > low else low + abs(low) + 1, grey=True)
-        else:
-            coding = memory.coding if patterns is None else Coding.read(patterns)[0]
-            grid = Grid.of(memory.shape, coding.off, coding.on, grey=False)
-        return cls(name, memory, patterns, grid)
+        return cls(name, memory, patterns, Grid.of(memory.shape, patterns))
 
     @property
     def rule(self) -> str:
@@ -69,15 +63,14 @@ class Opening:
         if self.patterns is None or self.grid.grey:
             return {self.memory.model: []}
         rules = list(dict.fromkeys(["default", *RULES, self.rule]))
-        return {model: rules if model == "hopfield" else [] for model in MODELS}
+        return {model: rules if model in _MODELS_WITH_RULES else [] for model in _MODELS}
 
     @cached_property
-    def probe(self) -> Array:
+    def probe(self) -> str:
         """The first pattern with noise, or a random state if there is none."""
-        grid = self.grid
         if self.patterns is None:
-            return np.random.default_rng(0).choice([grid.low, grid.high], grid.size)
-        return hf.corrupt(self.patterns.reshape(-1, grid.size), noise=_FIRST_NOISE, rng=0)[0]
+            return encode_signed(np.random.default_rng(0).choice([-1, 1], self.grid.size))
+        return self.grid.with_noise(self.grid.encode(self.patterns[0]), _FIRST_NOISE, rng=0)
 
     def describe(self) -> dict[str, Any]:
         """All that the page starts from. The browser files the user's work under `key`."""
@@ -98,14 +91,14 @@ class Opening:
             "key": hashlib.sha256(json.dumps(own).encode()).hexdigest()[:16],
             "grid": asdict(grid),
             "models": self.models,
-            "probe": grid.encode(self.probe),
+            "probe": self.probe,
             "most_patterns": most_patterns(grid.size),
             "most_bytes": MAX_REQUEST_BYTES,
         }
 
 
 def _require_showable(memory: Any) -> None:
-    if memory.model not in MODELS:
+    if memory.model not in _MODELS:
         raise InputError(
             f"the page has one board of units, and cannot show a {type(memory).__name__}"
         )

@@ -4,6 +4,7 @@ With the opened memory's own model and rule, every one of its settings is kept. 
 rule starts from its defaults.
 """
 
+import inspect
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,9 +13,13 @@ import hopfield as hf
 from hopfield.core.arrays import Array
 from hopfield.core.errors import CapacityError, InputError, LimitError
 from hopfield.core.options import one_of
+from hopfield.memories.loading import MODELS
 from hopfield.playground import limits
 from hopfield.playground.opening import Opening
 from hopfield.rules import Hebb
+
+# With 1/N, Hebb's temperatures and energies are those of the literature.
+_RULE_ARGUMENTS = {"default": None, "hebb": Hebb(scale="neurons")}
 
 
 class Recipe(NamedTuple):
@@ -53,30 +58,28 @@ def build(opening: Opening, recipe: Recipe) -> Any:
     if recipe == own:
         return opened
     patterns = _patterns(opening, recipe)
-    if recipe.model != "hopfield":
-        settings = opened.settings if recipe.model == own.model else {}
-        kind = hf.DenseMemory if recipe.model == "dense" else hf.ModernHopfield
-        return kind(patterns, shape=opened.shape, **settings)
-    _require_learnable(recipe, opening.grid.size)
-    if recipe.rule == own.rule:
-        settings = hopfield_settings(opened)
-    else:
-        # With 1/N, Hebb's temperatures and energies are those of the literature.
-        special = {"default": None, "hebb": Hebb(scale="neurons")}
-        settings = {"rule": special.get(str(recipe.rule), recipe.rule)}
+    arguments: dict[str, Any] = {"shape": opened.shape}
+    if recipe.rule is not None:
+        _require_learnable(recipe, opening.grid.size)
+        arguments["rule"] = _RULE_ARGUMENTS.get(recipe.rule, recipe.rule)
+    if (recipe.model, recipe.rule) == (own.model, own.rule):
+        arguments = arguments_of(opened)
     try:
-        return hf.Hopfield(patterns, shape=opened.shape, **settings)
+        return getattr(hf, MODELS[recipe.model])(patterns, **arguments)
     except CapacityError:
         raise CapacityError(
             "these are too many patterns for the default rule; remove some, or try another model"
         ) from None
 
 
-def hopfield_settings(net: hf.Hopfield) -> dict[str, Any]:
-    """The arguments that built `net`."""
-    contents = net.to_contents()
-    biases = {name: contents.get(name, 0) for name in ("thresholds", "external_input")}
-    return {"rule": net.rule, "units": net.units, "tie": net.tie, **biases}
+def arguments_of(memory: Any) -> dict[str, Any]:
+    """The options that built a memory, which its file keeps under their own names."""
+    contents = memory.to_contents()
+    names = inspect.signature(type(memory)).parameters.keys() & contents.keys()
+    arguments = {name: contents[name] for name in names - {"patterns"}} | {"shape": memory.shape}
+    if "rule" in arguments:
+        arguments["rule"] = memory.rule
+    return arguments
 
 
 def labelled(memory: Any, opening: Opening, recipe: Recipe, names: Any) -> Any:

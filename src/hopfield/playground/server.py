@@ -23,12 +23,14 @@ def serve(path: Path | None, port: int, announce: Callable[[str], None]) -> None
     with _listening(port) as listener:
         opening = Opening.read(path)
         app = create_app(Answers(opening))
-        config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none")
+        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
+        # No request changes anything, so none is worth waiting for at the end.
+        server.force_exit = True
         with warmed(opening, path), suppress(KeyboardInterrupt):
             # uvicorn passes both signals on once it has stopped, and both are to end the warming.
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             announce(f"http://{HOST}:{listener.getsockname()[1]}/")
-            uvicorn.Server(config).run([listener])
+            server.run([listener])
 
 
 def _listening(port: int) -> socket.socket:

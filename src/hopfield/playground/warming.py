@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hopfield.core.errors import HopfieldError
+from hopfield.playground.film import still
 from hopfield.playground.network import Network
 from hopfield.playground.opening import Opening
 from hopfield.playground.recipes import Recipe, build
@@ -30,12 +31,13 @@ def warmed(opening: Opening, path: Path | None) -> Iterator[None]:
 
 
 def _warm(opening: Opening, recipe: Recipe) -> None:
-    network = Network(build(opening, recipe), opening.grid)
+    network = Network.of(build(opening, recipe), opening.grid)
+    probe = network.grid.decode(opening.probe)
     choices = [{"update": update} for update in network.updates] or [{}]
     heated = [{"temperature": hottest}] if (hottest := network.report["hottest"]) else []
     for options in (*choices, *heated):
-        result = network.recall(opening.probe, max_sweeps=1, record=True, **options)
-    network.overlaps(result.states)
+        network.recall(probe, max_sweeps=1, record=True, **options)
+    still(network, probe)
 
 
 def _warm_others(path: Path | None = None) -> None:

@@ -43,7 +43,7 @@ function showStability() {
     $(".name", tile).textContent = nameOf(index);
   });
   const count = stable?.filter(Boolean).length;
-  const waiting = tiles.length ? (network.value ? "not learned" : "learning…") : "none";
+  const waiting = tiles.length ? (network.value ? "not checked" : "learning…") : "none";
   $("#stability").textContent = stable ? `${count} of ${stable.length} stable` : waiting;
   $("#stability").dataset.tone = stable ? (count === stable.length ? "good" : "bad") : "";
 }

@@ -29,6 +29,7 @@ const TITLES = {
 };
 
 const NOTES = {
+  continuous: "Graded units, flowing in continuous time.",
   dense: "A steeper energy holds far more patterns.",
   modern: "Real values, moved by softmax attention.",
   default: "Projection, recalled with graded units.",
@@ -59,7 +60,7 @@ watch([model, rule], () => {
   const rules = opening.models[model.value];
   offer($("#model"), Object.keys(opening.models), model.value);
   offer($("#rule"), rules, rule.value);
-  $("#note").textContent = NOTES[rules.length ? rule.value : model.value] ?? "";
+  $("#note").textContent = NOTES[model.value] ?? (rules.length ? NOTES[rule.value] : "");
 });
 
 watch([network, update, heat], () => {
