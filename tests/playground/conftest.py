@@ -17,7 +17,7 @@ class Page:
         app = create_app(Answers(Opening.read(path)))
         self.client, self.folder = TestClient(app, base_url="http://127.0.0.1:8982"), folder
         self.opening = opening = self.client.post("/api/opening", json={}).json()
-        self.work = {name: opening[name] for name in ("model", "rule", "probe")}
+        self.work = {name: opening[name] for name in ("key", "model", "rule", "probe")}
         self.work["patterns"] = list(range(len(opening["patterns"])))
 
     def post(self, route, **changes):

@@ -45,7 +45,7 @@ def test_a_body_that_is_no_json_object_is_refused(alphabet, body):
 @pytest.mark.parametrize(
     ("route", "field"),
     [
-        *(("recall", field) for field in ("patterns", "model", "rule", "probe", "update")),
+        *(("recall", field) for field in ("key", "patterns", "model", "rule", "probe", "update")),
         *[("recall", "temperature"), ("unit", "unit"), ("noise", "share"), ("memory", "names")],
     ],
 )

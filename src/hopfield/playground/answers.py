@@ -28,7 +28,7 @@ class Answers:
 
     def opening(self, question: Json) -> Json:
         """What the page starts from."""
-        return self._opening.describe()
+        return self._opening.description
 
     def network(self, question: Json) -> Json:
         """Which patterns are stable, and which controls apply."""

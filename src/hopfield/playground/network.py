@@ -128,7 +128,7 @@ class _Continuous(Network):
         return overlaps(self.memory.stored, sides.astype(np.int8))
 
     def _stable(self) -> Mask | None:
-        """The memory's own check follows each pattern for as long as it moves; this one is bounded."""
+        """As the memory's own check, but with a bound on how long a pattern is followed."""
         patterns = self.memory.patterns
         if patterns is None or patterns.size > MAX_INTEGRATED_CELLS:
             return None

@@ -72,7 +72,8 @@ class Opening:
             return encode_signed(np.random.default_rng(0).choice([-1, 1], self.grid.size))
         return self.grid.with_noise(self.grid.encode(self.patterns[0]), _FIRST_NOISE, rng=0)
 
-    def describe(self) -> dict[str, Any]:
+    @cached_property
+    def description(self) -> dict[str, Any]:
         """All that the page starts from. The browser files the user's work under `key`."""
         grid, memory = self.grid, self.memory
         patterns = [] if self.patterns is None else self.patterns

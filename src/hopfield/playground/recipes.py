@@ -39,6 +39,8 @@ class Recipe(NamedTuple):
     @classmethod
     def read(cls, question: dict[str, Any], opening: Opening) -> Self:
         """The checked recipe in a request."""
+        if question.get("key") != opening.description["key"]:
+            raise InputError("the server now has another memory open; reload the page")
         model = one_of("model", question.get("model"), opening.models)
         rules, patterns = opening.models[model], question.get("patterns")
         most = limits.most_patterns(opening.grid.size) if opening.memory.count else 0

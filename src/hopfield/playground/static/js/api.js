@@ -1,12 +1,12 @@
-// Talking to the server. A refusal becomes an Error with the server's own words.
+// Talking to the server.
 
-import { sentence } from "./page.js";
+import { Refusal, sentence } from "./page.js";
 
 export async function post(route, body) {
   const response = await fetch(`api/${route}`, { method: "POST", body }).catch(() => {
-    throw new Error("The server does not answer. Your work is kept: start hopfield play again.");
+    throw new Refusal("The server has stopped. Run hopfield play and reload; your work is kept.");
   });
-  if (!response.ok) throw new Error(sentence(await response.text()));
+  if (!response.ok) throw new Refusal(sentence(await response.text()));
   return response;
 }
 

@@ -31,12 +31,13 @@ function draw() {
 function ruleLines() {
   context.fillStyle = `rgb(${palette.value.line} / 45%)`.replaceAll(",", " ");
   for (let row = 1; row < rows; row++) context.fillRect(0, row * scale, board.width, 1);
-  for (let column = 1; column < columns; column++) context.fillRect(column * scale, 0, 1, board.height);
+  for (let column = 1; column < columns; column++)
+    context.fillRect(column * scale, 0, 1, board.height);
 }
 
 async function fade() {
   fading = true;
-  for (let before = performance.now(); glow.some(Boolean); ) {
+  for (let before = performance.now(); glow.some(Boolean);) {
     await new Promise(requestAnimationFrame);
     const now = performance.now();
     glow.set(glow.map((share) => Math.max(share - (now - before) / GLOW_MILLISECONDS, 0)));

@@ -1,6 +1,7 @@
 // The energy and the overlaps over a recall, drawn as far as the frame on show.
 
 import { opening } from "./api.js";
+import { isReady, network } from "./network.js";
 import { $, fixed, rounded } from "./page.js";
 import { film, lastFrame, leader, position } from "./recall.js";
 import { watch } from "./signals.js";
@@ -19,7 +20,9 @@ class Chart {
     this.curve = curve;
     this.y = (value) => (high > low ? (high - value) / (high - low) : 0);
     const path = (values) =>
-      values.map((value, frame) => `${frame ? "L" : "M"}${across(frame)} ${this.y(value)}`).join("");
+      values
+        .map((value, frame) => `${frame ? "L" : "M"}${across(frame)} ${this.y(value)}`)
+        .join("");
     this.part("leader").setAttribute("d", path(curve));
     this.part("area").setAttribute("d", curve.length > 1 ? `${path(curve)}V1H0Z` : "");
     this.part("others").setAttribute("d", others.map(path).join(""));
@@ -49,9 +52,10 @@ function drawOverlaps(overlaps) {
 
 let drawn;
 
-watch([film, position, patterns], () => {
-  if (film.value !== drawn) {
-    drawn = film.value;
+watch([network, film, position, patterns], () => {
+  const current = isReady() ? film.value : null;
+  if (current !== drawn) {
+    drawn = current;
     const { energies = [], overlaps } = drawn ?? {};
     energy.draw(energies, [], Math.min(...energies), Math.max(...energies));
     if (overlaps) drawOverlaps(overlaps);

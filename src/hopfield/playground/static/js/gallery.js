@@ -83,6 +83,9 @@ $("#remove").onclick = () =>
 $("#remove-all").onclick = () => change({ patterns: [], selected: null });
 
 $("#patterns .actions").hidden = !opening.patterns.length;
+$("#gallery").dataset.whenEmpty = opening.patterns.length
+  ? "Draw on the board and press Store, and the pattern appears here."
+  : "This network was given its weights, and has no patterns.";
 document.body.classList.toggle("coarse", Math.max(rows, columns) <= LONGEST_COARSE_SIDE);
 
 watch([patterns, palette], build);

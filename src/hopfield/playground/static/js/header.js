@@ -13,7 +13,8 @@ const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 const root = document.documentElement;
 
 function applyTheme() {
-  root.dataset.theme = sessionStorage.getItem(THEME_KEY) ?? (systemIsDark.matches ? "dark" : "light");
+  root.dataset.theme =
+    sessionStorage.getItem(THEME_KEY) ?? (systemIsDark.matches ? "dark" : "light");
   refreshPalette();
 }
 

@@ -1,6 +1,6 @@
 // What the server says of the network that the user has put together.
 
-import { ask, coalesced } from "./api.js";
+import { ask, coalesced, opening } from "./api.js";
 import { Signal, watch } from "./signals.js";
 import { model, patterns, rule } from "./state.js";
 
@@ -12,6 +12,7 @@ export const isReady = () => Boolean(network.value && !network.value.problem);
 
 /** What the server needs to build the network. */
 export const recipe = () => ({
+  key: opening.key,
   patterns: patterns.value.map((pattern) => pattern.cells ?? pattern.origin),
   model: model.value,
   rule: rule.value,

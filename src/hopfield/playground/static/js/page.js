@@ -17,6 +17,9 @@ export function rounded(number, digits = 4) {
 
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1) + ".";
 
+/** A failure that is the user's to mend, and no fault of the page. */
+export class Refusal extends Error {}
+
 const NOTICE_MILLISECONDS = 8000;
 let noticeTimer;
 
@@ -27,4 +30,7 @@ export function notify(message) {
 }
 
 addEventListener("pointerdown", () => $("#notice").replaceChildren());
-addEventListener("unhandledrejection", ({ reason }) => notify(reason.message));
+addEventListener("unhandledrejection", (event) => {
+  notify(event.reason.message);
+  if (event.reason instanceof Refusal) event.preventDefault();
+});

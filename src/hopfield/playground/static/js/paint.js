@@ -4,7 +4,10 @@ import { channels, columns, decode, grey, MIDDLE, OFF, ON, rows, UNKNOWN } from 
 import { Signal } from "./signals.js";
 
 const NAMES = ["on", "off", "unknown", "spark", "negative", "positive", "accent", "line"];
-const [BLACK, WHITE] = [[0, 0, 0], [255, 255, 255]];
+const [BLACK, WHITE] = [
+  [0, 0, 0],
+  [255, 255, 255],
+];
 
 /** [red, green, blue] for each of the NAMES. */
 export const palette = new Signal(readPalette());

@@ -1,6 +1,17 @@
 // Drawing on the board with a mouse, a finger or the keyboard.
 
-import { columns, encode, OFF, ON, placeOf, rows, snapped, stroke, unitAt, UNKNOWN } from "./cells.js";
+import {
+  columns,
+  encode,
+  OFF,
+  ON,
+  placeOf,
+  rows,
+  snapped,
+  stroke,
+  unitAt,
+  UNKNOWN,
+} from "./cells.js";
 import { $ } from "./page.js";
 import { rewind, shownCells } from "./recall.js";
 import { change, pointed, probe } from "./state.js";

@@ -32,7 +32,7 @@ const NOTES = {
   continuous: "Graded units, flowing in continuous time.",
   dense: "A steeper energy holds far more patterns.",
   modern: "Real values, moved by softmax attention.",
-  default: "Projection, recalled with graded units.",
+  default: "Projection, with graded recall by default.",
   hebb: "Units that agree are wired together.",
   projection: "The pseudo-inverse undoes correlations.",
   storkey: "Hebb's rule, less the local crosstalk.",

@@ -28,7 +28,10 @@ export const { patterns, selected, probe, model, rule, update, heat } = work;
 export const past = new Signal([]);
 
 /** The unit whose weights are shown, and whether the board marks it. */
-export const pointed = new Signal({ unit: unitAt({ row: rows >> 1, column: (3 * columns) >> 3 }), marked: false });
+export const pointed = new Signal({
+  unit: unitAt({ row: rows >> 1, column: (3 * columns) >> 3 }),
+  marked: false,
+});
 
 export const cellsOf = (pattern) => pattern.cells ?? opening.patterns[pattern.origin].cells;
 

@@ -29,7 +29,9 @@ $("#store").onsubmit = (event) => {
   if (onBoard().includes(UNKNOWN)) {
     notify("Only a probe may have hidden cells. Draw over them or recall them, then store it.");
   } else if (count >= opening.most_patterns) {
-    notify(`The page holds up to ${opening.most_patterns} patterns of this size. Remove one first.`);
+    notify(
+      `The page holds up to ${opening.most_patterns} patterns of this size. Remove one first.`,
+    );
   } else {
     const pattern = { cells: encode(onBoard()), name: $("#new-name").value.trim() };
     put(pattern.cells, { patterns: [...patterns.value, pattern], selected: count });

@@ -30,7 +30,8 @@ function outcome({ status, match, sweeps, heated, ambiguous }) {
     const headline = Math.abs(overlap) >= CLEARLY_NEAR ? `Hovering near ${target}` : "Wandering";
     return [headline, `Above zero temperature the units never settle.${nearest}`];
   }
-  if (status === "cycle") return ["A cycle", `The same states come round for ever.${nearest}`, "bad"];
+  if (status === "cycle")
+    return ["A cycle", `The same states come round for ever.${nearest}`, "bad"];
   if (status === "limit") return ["Not settled", `Still moving ${after}.${nearest}`, "bad"];
   switch (match) {
     case "stored":

@@ -61,7 +61,9 @@ $("#unit").style.setProperty("--aspect", columns / rows);
 watch([network], () => {
   if (!network.value) return;
   const { has_weights, problem } = network.value;
-  const why = problem ? "None yet." : "This model has no weights between units. It keeps the patterns.";
+  const why = problem
+    ? "None yet."
+    : "This model has no weights between units. It keeps the patterns.";
   $("#no-weights").textContent = has_weights ? "" : why;
   fetchMatrix();
 });
