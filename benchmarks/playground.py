@@ -30,7 +30,8 @@ def report():
         + "\n\nA round trip is one request to a running `hopfield play` over loopback, until its "
         "JSON is parsed; the second memory is the largest that the page opens. A recall's answer "
         "holds up to 120 frames, each with its energy and every overlap, where the library call "
-        "returns only the final state. At 32 x 32 a recall should start within 100 ms.\n"
+        "returns only the final state. The server is timed from its start, while it warms its "
+        "other models in a second process. At 32 x 32 a recall should start within 100 ms.\n"
     )
 
 

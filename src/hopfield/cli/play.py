@@ -1,5 +1,6 @@
 """`hopfield play`: the playground, in the browser."""
 
+import os
 import sys
 import threading
 import webbrowser
@@ -34,3 +35,5 @@ def play(
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     serve(memory, port, announce)
+    # A usual exit would wait for any thread that is still learning, for an answer nobody wants.
+    os._exit(0)

@@ -31,7 +31,6 @@ def create_app(answers: Answers) -> Starlette:
         async def endpoint(request: Request) -> Response:
             try:
                 body = await request.body()
-                # Ctrl-C does not wait for an abandoned thread.
                 return await anyio.to_thread.run_sync(
                     lambda: _response(answer(read(body))), abandon_on_cancel=True, limiter=workers
                 )

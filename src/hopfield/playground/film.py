@@ -73,7 +73,8 @@ def _is_cheap_to_trace(frames: list[Frame]) -> bool:
     """A trace has a record for each update, and works out a whole state's energy for each flip."""
     states = np.nan_to_num(np.array([frame.state for frame in frames]), nan=0.5)
     flips = int(np.count_nonzero(np.diff(states, axis=0)))
-    return states.size <= _MAX_TRACED_UPDATES and flips * states.shape[1] <= _MAX_TRACED_CELLS
+    size: int = states.shape[1]
+    return states.size <= _MAX_TRACED_UPDATES and flips * size <= _MAX_TRACED_CELLS
 
 
 def _shown(network: Network, frames: list[Frame]) -> dict[str, Any]:

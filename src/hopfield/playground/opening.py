@@ -76,7 +76,7 @@ class Opening:
     def description(self) -> dict[str, Any]:
         """All that the page starts from. The browser files the user's work under `key`."""
         grid, memory = self.grid, self.memory
-        patterns = [] if self.patterns is None else self.patterns
+        patterns = [] if self.patterns is None else list(self.patterns)
         labels = memory.labels or [None] * memory.count
         own = {
             "name": self.name,

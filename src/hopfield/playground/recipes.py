@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 import hopfield as hf
-from hopfield.core.arrays import Array
+from hopfield.core.arrays import Array, Label
 from hopfield.core.errors import CapacityError, InputError, LimitError
 from hopfield.core.options import one_of
 from hopfield.memories.loading import MODELS
@@ -41,7 +41,7 @@ class Recipe(NamedTuple):
         """The checked recipe in a request."""
         if question.get("key") != opening.description["key"]:
             raise InputError("the server now has another memory open; reload the page")
-        model = one_of("model", question.get("model"), opening.models)
+        model = str(one_of("model", question.get("model"), opening.models))
         rules, patterns = opening.models[model], question.get("patterns")
         most = limits.most_patterns(opening.grid.size) if opening.memory.count else 0
         if not isinstance(patterns, list) or len(patterns) > most:
@@ -90,7 +90,7 @@ def labelled(memory: Any, opening: Opening, recipe: Recipe, names: Any) -> Any:
         raise InputError("names must be a list with one for each pattern; reload the page")
     if not names:
         return memory
-    originals = dict(enumerate(opening.memory.labels or ()))
+    originals: dict[int | str, Label] = dict(enumerate(opening.memory.labels or ()))
     contents = memory.to_contents()
     contents["patterns"]["labels"] = [
         originals.get(pattern) if name is None else name or None

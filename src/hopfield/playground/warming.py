@@ -22,7 +22,7 @@ from hopfield.playground.recipes import Recipe, build
 def warmed(opening: Opening, path: Path | None) -> Iterator[None]:
     """Warm the memory opened from `path` now, and the others while the block runs."""
     _warm(opening, Recipe.own(opening))
-    command = [sys.executable, "-P", "-m", __name__, *([path] if path else [])]
+    command = [sys.executable, "-P", "-m", __name__, *([str(path)] if path else [])]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as others:
         try:
             yield
@@ -43,7 +43,8 @@ def _warm(opening: Opening, recipe: Recipe) -> None:
 def _warm_others(path: Path | None = None) -> None:
     opening = Opening.read(path)
     for model, rules in opening.models.items():
-        for rule in rules or [None]:
+        choices: list[str | None] = [*rules] or [None]
+        for rule in choices:
             with suppress(HopfieldError):
                 _warm(opening, Recipe.own(opening)._replace(model=model, rule=rule))
 
