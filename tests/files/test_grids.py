@@ -67,6 +67,11 @@ def test_spaces_past_a_square_are_no_cells(saved):
     assert hf.read_patterns(saved("# # | #  |# # ")).values.shape == (1, 3, 3)
 
 
+@pytest.mark.parametrize("count", [60, 120, 600])
+def test_a_long_file_is_not_judged_by_its_labels_alone(saved, count):
+    assert hf.read_patterns(saved("A|#.#|.#.|" * count)).values.shape == (count, 2, 3)
+
+
 def test_shape_cuts_rows_that_nothing_parts(saved):
     path = saved(drawn("{T}|{L}"))
     assert hf.read_patterns(path).values.shape == (1, 8, 5)
@@ -107,6 +112,7 @@ def test_new_marks_are_announced(saved, caplog):
         ("#####|..#..|..x..|..#..", "line 3: found 'x'"),
         ("#####|..#..||#####|..#..||#####", "line 7: this grid has 1 row"),
         ("Nothing but words, and more words.", "no grid or table"),
+        ("9" * 60 + ".5x", "no grid or table"),
         ("", "no grid or table"),
     ],
 )

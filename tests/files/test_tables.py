@@ -84,6 +84,10 @@ def test_one_hot_labels(saved):
         assert hf.read_patterns(path, **options).labels == [2, 0] * 4
 
 
+def test_numbers_of_two_digits_are_no_drawing(saved):
+    assert hf.read_patterns(saved("1000,2000,1100|4000,1000,9000")).values.sum() == 18_100
+
+
 def test_real_values_lose_nothing_across_chunks(tmp_path):
     values = np.random.default_rng(0).integers(256, size=(1100, 500)).astype(float)
     values[-1, -3:] = 0.1, -1e-300, 2**40

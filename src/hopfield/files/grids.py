@@ -197,7 +197,7 @@ def _cells(
 ) -> tuple[Array, str | None]:
     """The grids' cells, and where the first unknown one is."""
     indices = [at for grid in grids for at in grid]
-    require_room(4 * len(indices) * width, f"{layout.path}: its grids", "split the file")
+    require_room(16 * len(indices) * width, f"{layout.path}: reading its grids", "split the file")
     rows = [layout.lines[at] if at < len(layout.lines) else "" for at in indices]
     codes = np.array(rows, f"U{width}").view(np.uint32).reshape(len(rows), width)
     unknown = codes == ord(UNKNOWN)

@@ -19,7 +19,6 @@ _LABELLED_ROWS = (
     re.compile(rf"\s*(?P<label>\w{{1,40}})[\s,;:]+{_ROW}\s*").fullmatch,
     re.compile(rf"\s*{_ROW}[\s,;]+(?P<label>\w{{1,40}})\s*").fullmatch,
 )
-_BITS = re.compile(r"[01?]+|(\d)\1*(\d)(\1|\2){2,}")
 
 
 class Marks(NamedTuple):
@@ -83,7 +82,7 @@ def is_table(lines: Sequence[str], separator: str, marks: str) -> bool:
     either: Counter[int] = Counter()
     for line in lines:
         cells, used = split_cells(line, separator), set(line) - NO_MARKS
-        numeric = is_data(cells) and not _has_bits(cells)
+        numeric = is_data(cells) and not (len(cells) < 3 and _has_bits(cells))
         if numeric and (len(used) > 1 or (separator in ",;\t" and len(cells) > 1)):
             numbers += len(line)
             widths.add(len(cells))
@@ -97,10 +96,12 @@ def is_table(lines: Sequence[str], separator: str, marks: str) -> bool:
 
 def _has_bits(cells: list[str]) -> bool:
     """`0110` is a row of a drawing; `10` and `100` could be numbers, if there are others."""
-    return any(
-        _BITS.fullmatch(cell) and len(cell) > (3 if cell[0] == "1" and len(cells) > 1 else 1)
-        for cell in cells[:2] + cells[-1:]
-    )
+    for cell in cells:
+        digits = set(cell) - {UNKNOWN}
+        is_bits = digits <= {"0", "1"} and (len(cells) == 1 or not cell.startswith("1"))
+        if len(cell) > (1 if is_bits else 3) and len(digits) <= 2 and all(map(str.isdigit, digits)):
+            return True
+    return False
 
 
 def _is_spaced_out(line: str) -> bool:

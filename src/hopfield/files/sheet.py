@@ -12,6 +12,7 @@ from hopfield.files.text import NoDataError, is_data, number, sample, split_cell
 
 _PLAIN = re.compile(r"[-+\d][-+\d.,;\s]*").fullmatch
 _SIZE = re.compile(r"[1-9][0-9]{0,8}").fullmatch
+_MOST_SIZES = 4
 _LONG = 400
 """Past the first row, a line longer than this is no caption, and need not be looked at twice."""
 
@@ -38,8 +39,14 @@ class Sheet:
         length = max(lengths, key=lambda size: (size * lengths[size], size))
         samples = [cells for cells in rows if len(cells) == length]
         width = max(len(trimmed(cells)) for cells in samples)
-        is_binary = len(samples) > 1 and all(
-            cell in ("", "?") or number(cell) in (-1, 0, 1) for row in samples[1:] for cell in row
+        is_binary = (
+            len(samples) > 1
+            and width <= _MOST_SIZES
+            and all(
+                cell in ("", "?") or number(cell) in (-1, 0, 1)
+                for row in samples[1:]
+                for cell in row
+            )
         )
         kinds = _kinds(lines, separator, width, is_binary)
         if ROW not in kinds:
@@ -92,7 +99,7 @@ def _kind(cells: list[str], width: int, started: bool) -> str:
     if len(filled) <= 1 < width:
         # Among empty cells, a 0 or a 1 is a probe's one known cell, and no label.
         return ROW if len(cells) > 1 and number(cells[0]) in (-1, 0, 1) else CAPTION
-    may_be_row = started or sum(map(_is_number, filter(None, filled))) > 1
+    may_be_row = started or sum(map(_is_number, filter(None, filled[:_LONG]))) > 1
     has_slips = may_be_row and len(filled) == width > 2 and not _is_words(filled)
     return ROW if has_slips or _is_row(cells) else CAPTION
 
@@ -101,8 +108,8 @@ def _is_row(cells: list[str]) -> bool:
     """Whether `cells` are numbers, but for a label at one end."""
     if cells[0].startswith("#") and (cells[0] == "#" or not is_data(cells[1:])):
         return False
-    numeric = [_is_number(cell) for cell in cells if cell]
-    return 2 * sum(numeric) > len(numeric)
+    numeric = [_is_number(cell) for cell in cells[:_LONG] if cell]
+    return 2 * sum(numeric) > len(numeric) if numeric else any(cells)
 
 
 def _is_number(cell: str) -> bool:
@@ -118,7 +125,11 @@ def _is_words(cells: list[str]) -> bool:
 
 def _gives_sizes(cells: list[str], width: int, lines: int, is_binary: bool) -> bool:
     """Whether a row above the others is a size header, such as `100 10 10`."""
-    if len(cells) > 4 or not all(map(_SIZE, cells)) or (len(cells) == width and not is_binary):
+    if (
+        len(cells) > _MOST_SIZES
+        or not all(map(_SIZE, cells))
+        or (len(cells) == width and not is_binary)
+    ):
         return False
     sizes = [int(cell) for cell in cells]
     products = {math.prod(sizes[at : at + 2]) for at in range(len(sizes))}

@@ -104,6 +104,8 @@ def _without_numbered_header(sheet: Sheet) -> Sheet:
     """pandas and spreadsheets name columns 0, 1, 2, which no row of patterns is likely to be."""
     layout, first = sheet.layout, sheet.layout.blocks[0].start
     names = split_cells(layout.lines[first], sheet.separator)
+    if not {"0", "1"} & set(names[:2]) or "2" not in names[:4]:
+        return sheet
     counting = [name for name in names if number(name) is not None and name]
     others = [cells for cells in sheet.samples if cells != names]
     if sheet.header or not others or len(counting) < 3 or counting[0] not in ("0", "1"):

@@ -19,6 +19,7 @@ MAX_LINES = 10_000_000
 SEPARATORS = ("\t", ";", ",", " ")
 """A space stands for any run of white space."""
 
+_GOLDEN = (1 + math.sqrt(5)) / 2
 _WORDS = {"true": 1.0, "false": 0.0, "?": math.nan, "": math.nan}
 _BRACKETED = re.compile(r"\s*\[+\s*[-+]?[\d.]+[\s,]+[-+]?[\d.]")
 _INVISIBLE = str.maketrans("\xa0", " ", "\u200b\ufe0f\ufeff")
@@ -91,7 +92,11 @@ def find_separator(lines: Sequence[str]) -> str:
 def sample(lines: Sequence[str], count: int, length: int | None = None) -> list[str]:
     """About `count` lines that are not blank, from all over the file, cut to `length`."""
     filled = [line for line in lines if line and not line.isspace()]
-    return [line[:length] for line in filled[:: max(1, len(filled) // count)]]
+    if len(filled) >= 2 * count:
+        # Even steps could keep time with the grids, and meet nothing but their labels.
+        places = sorted({int(step * _GOLDEN % 1 * len(filled)) for step in range(count)})
+        filled = [filled[at] for at in places]
+    return [line[:length] for line in filled]
 
 
 def split_cells(line: str, separator: str) -> list[str]:

@@ -53,7 +53,7 @@ def _of_unknown_size(layout: Layout, longest: int, has_margin: bool) -> tuple[li
     declared = [shape for shape in layout.declared_shapes() if longest <= shape[1] <= 2 * longest]
     if height := layout.declared_height(longest):
         declared.append((height, longest))
-    for height, width in sorted(declared, key=lambda shape: shape[0] != tallest):
+    for height, width in sorted(declared, key=lambda shape: (shape[0] != tallest, shape[1])):
         may_cut_blocks = len(layout.sizes) > 1
         if (may_cut_blocks or height >= tallest) and (grids := _placed(layout, height)):
             return grids, width
