@@ -1,11 +1,11 @@
-"""Running a design's trials through joblib: on this machine's cores, or on a Dask cluster."""
+"""Running a design's trials through joblib or on a Dask cluster, and saving them as they come."""
 
 import heapq
 import itertools
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -13,7 +13,6 @@ import joblib
 import numpy as np
 
 from hopfield.core.arrays import Array, FilePath
-from hopfield.core.errors import InputError, needs_extra
 from hopfield.core.options import whole_number
 from hopfield.core.progress import log, progress
 from hopfield.experiments.design import Design
@@ -22,7 +21,6 @@ from hopfield.experiments.results import Experiment
 from hopfield.experiments.tally import Tally
 from hopfield.experiments.trials import Setup, Task
 
-_CONNECT_SECONDS = 10
 _SMALL_JOB = 2**22
 """Below this much work on an `Ensemble`, starting threads takes longer than the trials."""
 
@@ -39,10 +37,14 @@ def run(
             stack.callback(release, folder)
             ledger.resume(folder)
         if left := ledger.work_left():
-            if scheduler is not None:
-                stack.enter_context(_cluster(scheduler))
+            if scheduler is None:
+                results = _pool(design, jobs, left)((task, (), {}) for task in ledger.tasks())
+            else:
+                from hopfield.experiments.cluster import on_cluster
+
+                results = on_cluster(scheduler, ledger.tasks())
             advance = stack.enter_context(_reporting(left))
-            for index, trials, outcomes in _pool(design, jobs, left)(ledger.calls()):
+            for index, trials, outcomes in stack.enter_context(closing(results)):
                 advance(ledger.record(index, trials, outcomes))
     result = Experiment(design, ledger.tallies)
     if folder is not None:
@@ -74,11 +76,11 @@ class _Ledger:
             for row in rows
         )
 
-    def calls(self) -> Iterator[Any]:
+    def tasks(self) -> Iterator[Task]:
         """All setups advance together, so that the pace so far foretells the time left."""
         design = self.design
         for _, index, trials in heapq.merge(*map(self._blocks, range(len(design.setups)))):
-            yield Task(index, design.setups[index], design.source, np.array(trials)), (), {}
+            yield Task(index, design.setups[index], design.source, np.array(trials))
 
     def record(self, index: int, trials: Array, outcomes: Array) -> int:
         """Count and save a task's results, and return the work that they stand for."""
@@ -116,20 +118,6 @@ def _pool(design: Design, jobs: int | None, work: int) -> Any:
         prefer="threads" if compiled else "processes",
         return_as="generator_unordered",
     )
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[None]:
-    with needs_extra("dask"):
-        from distributed import Client
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, TypeError, ValueError) as error:
-        raise InputError(
-            f"no Dask scheduler answers at {address}; give scheduler= the address that it prints"
-        ) from error
-    with client, joblib.parallel_config(backend="dask", client=client):
-        yield
 
 
 @contextmanager
