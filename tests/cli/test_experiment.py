@@ -14,7 +14,7 @@ def table(folder):
 
 
 def test_capacity_writes_its_folder_and_refuses_another_seed(cli, tmp_path):
-    command = "experiment capacity --sizes 50,100 --loads 0.1:0.3:0.1 -o out".split()
+    command = ["experiment", "capacity", "--sizes", "50,100", "--loads", "0.1:0.3:0.1", "-o", "out"]
     assert "half the probes" in cli(*command).stdout
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         *("settings.json", "trials.csv", "table.csv", "halfway.csv", "figure.png", "figure.pdf")
@@ -36,7 +36,9 @@ def test_basins_on_the_users_patterns(cli, tmp_path):
     [("--loads 0.1:0.3:0", "--loads"), ("--temperatures 1", "phase"), ("--trials 0", "--trials")],
 )
 def test_bad_options_get_one_line(cli, tmp_path, options, named):
-    (line,) = cli("experiment", "capacity", "-o", "out", *options.split(), ok=False).stderr.splitlines()
+    (line,) = cli(
+        "experiment", "capacity", "-o", "out", *options.split(), ok=False
+    ).stderr.splitlines()
     assert named in line
     assert not (tmp_path / "out").exists()
 

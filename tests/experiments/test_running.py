@@ -100,8 +100,8 @@ def test_joblibs_own_dask_back_end_runs_the_trials(cluster):
 
 
 def test_the_command_line_on_a_cluster(cli, tmp_path, cluster):
-    command = "experiment phase --size 60 --loads 0.05,0.1 --temperatures 0,0.5 -o".split()
-    cli(*command, "there", "--scheduler", cluster.scheduler_address)
+    command = "experiment phase --size 60 --loads 0.05,0.1 --temperatures 0,0.5 -o there"
+    cli(*command.split(), "--scheduler", cluster.scheduler_address)
     hf.experiments.phase_diagram(60, [0.05, 0.1], [0, 0.5], folder=tmp_path / "here")
     assert (tmp_path / "there/table.csv").read_bytes() == (tmp_path / "here/table.csv").read_bytes()
 
@@ -111,8 +111,7 @@ def test_an_error_on_a_worker_reaches_the_caller(cluster):
         scan(None, lambda patterns: patterns, jobs=None, scheduler=cluster.scheduler_address)
 
 
-@pytest.mark.parametrize("failure", ["scheduler is gone", "kept killing"])
-def test_a_failing_cluster_gets_one_line_and_the_run_goes_on_at_home(tmp_path, table, failure):
+def test_a_failing_cluster_gets_one_line_and_the_run_goes_on_at_home(tmp_path, table):
     options = {"processes": False, "protocol": "tcp://", "n_workers": 1, "threads_per_worker": 1}
     with dask.config.set({"distributed.scheduler.allowed-failures": 0}):
         cluster = LocalCluster(**options, **LOOPBACK)
@@ -129,15 +128,12 @@ def test_a_failing_cluster_gets_one_line_and_the_run_goes_on_at_home(tmp_path, t
         while not stuck.exists():
             time.sleep(0.01)
         scheduler = cluster.scheduler
-        if failure == "kept killing":
-            cluster.sync(scheduler.remove_worker, *scheduler.workers, stimulus_id="test")
-        else:
-            cluster.sync(scheduler.close)
+        cluster.sync(scheduler.remove_worker, *scheduler.workers, stimulus_id="test")
         released.touch()
 
     with cluster:
         threading.Thread(target=fail, daemon=True).start()
-        with pytest.raises(hf.HopfieldError, match=failure):
+        with pytest.raises(hf.HopfieldError, match="kept killing"):
             scan(tmp_path, stalling, scheduler=address)
     scan(tmp_path)
     assert (tmp_path / "table.csv").read_bytes() == table

@@ -29,8 +29,10 @@ def columns(result, model):
 
 @pytest.mark.parametrize(("update", "activity"), [("sequential", 0.5), ("sync", 0.4)])
 def test_an_ensemble_equals_networks_built_one_by_one(update, activity):
-    options = {"counts": [1, 4, 9, 33], "noise": [0, 0.2], "trials": 6, "probes": 3}
-    result = capacity(53, rule=["hebb", outer_products], update=update, activity=activity, **options)
+    options = {"counts": [1, 4, 9, 33, 70], "noise": [0, 0.2], "trials": 6, "probes": 3}
+    result = capacity(
+        53, rule=["hebb", outer_products], update=update, activity=activity, **options
+    )
     assert columns(result, f"hebb {update}") == columns(result, f"outer_products {update}")
 
 

@@ -1,20 +1,20 @@
 """`hopfield check`: how well a memory holds its own patterns."""
 
-from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from hopfield.cli.console import say, say_json
+from hopfield.cli.options import Json, MemoryFile
 
 
 def check(
-    memory: Annotated[Path, Argument(help="A memory file.")],
+    memory: MemoryFile,
     probes: Annotated[int, Option(help="For each pattern at each level of noise.")] = 20,
     sample: Annotated[int, Option(help="The most patterns to try with noise.")] = 200,
     seed: Annotated[int, Option(min=0, help="Another seed draws other probes.")] = 0,
     threads: Annotated[int | None, Option(help="By default, all cores.")] = None,
-    json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    json: Json = False,
 ) -> None:
     """Say which patterns are stable, how much noise each survives, and which get confused."""
     import hopfield as hf

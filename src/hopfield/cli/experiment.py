@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from hopfield.cli import options as shared
 from hopfield.cli.console import say
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
@@ -45,11 +46,12 @@ def experiment(
     update: Annotated[List, _several(help="The dynamics.")] = None,
     activity: Annotated[float, Option(help="The share of random cells that are on.")] = 0.5,
     patterns: Annotated[list[Path] | None, Option(help="Your own, as a file or folder.")] = None,
-    outputs: Annotated[Path | None, Option(help="Their outputs, for a memory of pairs.")] = None,
-    shape: Annotated[str | None, Option(metavar="HxW", help="How to read --patterns.")] = None,
-    resize: Annotated[str | None, Option(metavar="HxW", help="Scale --patterns.")] = None,
-    binarize: Annotated[bool, Option("--binarize", help="Make grey levels binary.")] = False,
-    labels: Annotated[str | None, Option(help="Where a table has its labels.")] = None,
+    outputs: shared.Outputs = None,
+    shape: shared.Shape = None,
+    resize: shared.Resize = None,
+    binarize: shared.Binarize = False,
+    labels: shared.LabelPlace = None,
+    array: shared.ArrayName = None,
     trials: Annotated[int | None, Option(help="Fresh memories at each point.")] = None,
     probes: Annotated[int | None, Option(help="Probes in each trial.")] = None,
     threshold: Annotated[float | None, Option(help="The overlap that counts as retrieved.")] = None,
@@ -77,11 +79,17 @@ def experiment(
     options |= {"max_sweeps": max_sweeps, "activity": activity, "jobs": jobs}
     options = {name: value for name, value in options.items() if value not in (None, [])}
     if patterns:
-        how: dict[str, Any] = {"resize": _shape("resize", resize), "binarize": binarize}
-        read = hf.read_patterns(patterns, _shape("shape", shape), labels=labels, **how)
-        options["patterns"] = read.values
-    elif shape or resize or binarize or labels:
-        raise InputError("shape=, resize=, binarize= and labels= are for reading patterns=")
+        how = shared.reading(resize, binarize, labels, array)
+        options["patterns"] = hf.read_patterns(patterns, shared.sizes("shape", shape), **how).values
+    else:
+        shared.refuse(
+            "random patterns",
+            shape=shape,
+            resize=resize,
+            binarize=binarize,
+            labels=labels,
+            array=array,
+        )
     if outputs:
         options["outputs"] = hf.read_patterns(outputs, binarize=binarize).values
     scan = getattr(hf.experiments, "phase_diagram" if kind is Kind.phase else kind.value)
@@ -100,7 +108,7 @@ def _numbers(name: str, texts: List) -> list[int | float]:
         return [int(value) if value == int(value) else float(value) for value in values]
     except (ArithmeticError, ValueError) as error:
         raise InputError(
-            f"{name}= takes numbers as 1,2,3, or as FIRST:LAST:STEP with up to {_MOST_STEPS:,} steps"
+            f"{name}= takes numbers as 1,2,3, or as FIRST:LAST:STEP in up to {_MOST_STEPS:,} steps"
         ) from error
 
 
@@ -112,10 +120,3 @@ def _steps(word: str) -> list[Decimal]:
     if not 0 <= (steps := (last - first) / step) <= _MOST_STEPS:
         raise ValueError(word)
     return [first + step * at for at in range(int(steps) + 1)]
-
-
-def _shape(name: str, text: str | None) -> Any:
-    try:
-        return text and tuple(map(int, text.lower().split("x")))
-    except ValueError as error:
-        raise InputError(f"{name}= takes a height and a width, such as 28x28") from error

@@ -9,9 +9,9 @@ import numpy as np
 
 from hopfield.core.arrays import Array, Signs
 from hopfield.dynamics.compiled import kernel
+from hopfield.dynamics.ensemble import LANES
 from hopfield.dynamics.streams import random_below, random_bits, random_share, scramble
 
-_LANES = 32
 _LOW_BITS = np.uint64(0x0101010101010101)
 
 
@@ -25,7 +25,7 @@ def seeds_for(settings: tuple[object, ...], trials: Array, each: int = 1) -> Arr
 
 def padded(count: int) -> int:
     """The width of the factors of `count` patterns: whole vectors, for quick dot products."""
-    return count + -count % _LANES
+    return count + -count % LANES
 
 
 def random_factors(seeds: Array, size: int, count: int, activity: float) -> Signs:

@@ -1,5 +1,6 @@
 """What an experiment tests: a kind of memory, with its rule or degree, and a dynamics."""
 
+import functools
 import inspect
 import itertools
 from collections.abc import Callable, Mapping
@@ -47,9 +48,9 @@ class Model:
         """Whether its settings say all about it, with none of the user's code."""
         return bool(self.kind) and (self.rule is None or type(self.rule) in RULES.values())
 
-    @property
+    @functools.cached_property
     def takes_pairs(self) -> bool:
-        return _takes(self.maker, "inputs") and _takes(self.maker, "outputs")
+        return {"inputs", "outputs"} <= inspect.signature(self.maker).parameters.keys()
 
     def build(self, *sides: Array) -> Any:
         """The memory that holds these patterns, or these inputs and outputs."""
@@ -149,6 +150,7 @@ def _kind_of(maker: Any) -> str | None:
     return str(maker.model) if is_memory and maker.__module__.startswith("hopfield.") else None
 
 
+@functools.lru_cache(64)
 def _takes(function: Callable[..., Any], name: str) -> bool:
     return name in inspect.signature(function).parameters
 

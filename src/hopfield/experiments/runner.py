@@ -84,10 +84,10 @@ class _Ledger:
 
     def record(self, index: int, trials: Array, outcomes: Array) -> int:
         """Count and save a task's results, and return the work that they stand for."""
-        fresh = []
-        for row, outcome in zip(self.rows[index], outcomes, strict=True):
-            new = self.tallies[row].add(trials, outcome)
-            fresh.append((row, trials[new], outcome[new]))
+        fresh = [
+            (row, *self.tallies[row].add(trials, outcome))
+            for row, outcome in zip(self.rows[index], outcomes, strict=True)
+        ]
         if self.folder is not None:
             save_trials(self.folder, fresh)
         return _work(self.design.setups[index]) * sum(len(trials) for _, trials, _ in fresh)
@@ -97,7 +97,7 @@ class _Ledger:
         tallies = [self.tallies[row] for row in self.rows[index]]
         for start in range(0, total, step):
             block = range(start, min(start + step, total))
-            if trials := sorted({t for tally in tallies for t in block if tally.lacks(t)}):
+            if trials := sorted(set().union(*(tally.lacking(block) for tally in tallies))):
                 yield start, index, trials
 
 

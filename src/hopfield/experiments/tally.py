@@ -1,6 +1,8 @@
 """Sums over the finished trials of one point, and the 95% confidence intervals that they give."""
 
 import math
+import operator
+from collections.abc import Iterable
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -32,25 +34,24 @@ class Tally:
         self._gap = 0
         self._beyond: set[int] = set()
 
-    def lacks(self, trial: int) -> bool:
-        """Whether this trial is still to be run."""
-        return trial >= self._gap and trial not in self._beyond
+    def lacking(self, trials: Iterable[int]) -> set[int]:
+        """Those of these trials that are still to be run."""
+        return {trial for trial in trials if trial >= self._gap} - self._beyond
 
-    def add(self, trials: Array, outcomes: Array) -> list[bool]:
-        """Count the trials that are new, and return which those were."""
-        new = []
-        for trial in trials.tolist():
-            new.append(self.lacks(trial))
-            if new[-1]:
-                self._beyond.add(trial)
-            while self._gap in self._beyond:
-                self._gap += 1
-                self._beyond.remove(self._gap - 1)
-        self.trials += sum(new)
-        for measure, values in enumerate(outcomes[np.array(new)].T.tolist()):
+    def add(self, trials: Array, outcomes: Array) -> tuple[Array, Array]:
+        """Count the trials that are new, and return those with their outcomes."""
+        if len(new := self.lacking(trials.tolist())) < len(trials):
+            kept = np.isin(trials, list(new))
+            trials, outcomes = trials[kept], outcomes[kept]
+        self.trials += len(new)
+        self._beyond |= new
+        while self._gap in self._beyond:
+            self._beyond.remove(self._gap)
+            self._gap += 1
+        for measure, values in enumerate(outcomes.T.tolist()):
             self._sums[measure] += sum(values)
-            self._squares[measure] += sum(value * value for value in values)
-        return new
+            self._squares[measure] += sum(map(operator.mul, values, values))
+        return trials, outcomes
 
     def statistics(self, probes: int) -> tuple[float, ...]:
         """The values of `STATISTICS`."""

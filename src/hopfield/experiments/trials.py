@@ -12,8 +12,10 @@ import numpy as np
 
 from hopfield.core.arrays import Array, Floats
 from hopfield.core.corrupt import corrupt
-from hopfield.core.errors import CapacityError
+from hopfield.core.errors import CapacityError, HopfieldError
 from hopfield.core.threads import single_threaded_blas
+from hopfield.core.version import __version__
+from hopfield.dynamics.activations import ACTIVATIONS
 from hopfield.dynamics.descent import Descent
 from hopfield.dynamics.ensemble import ensemble_landscape
 from hopfield.dynamics.plan import Plan
@@ -25,7 +27,7 @@ from hopfield.memories.pairs import PairResult
 MEASURES = ("retrieved", "overlap", "sweeps")
 UNIT = 10**6
 
-_BLOCK_BYTES = 2**21
+_BLOCK_BYTES = 2**19
 
 
 class Condition(NamedTuple):
@@ -82,12 +84,18 @@ class Task:
 
     def __init__(self, index: int, setup: Setup, source: Source, trials: Array) -> None:
         self.index, self.setup, self.trials = index, setup, trials
+        self.version = __version__
         # Only the patterns that this trial needs travel with it.
         own = isinstance(source, OwnPatterns)
         self.source = source.draw(setup.seeds(trials), setup.size, setup.count) if own else source
 
     def __call__(self) -> tuple[int, Array, Array]:
         """The setup's index, the trials, and the outcomes as [condition, trial, measure]."""
+        if self.version != __version__:
+            raise HopfieldError(
+                f"a worker has hopfield {__version__}, and this machine has {self.version}; "
+                "install the same version everywhere"
+            )
         setup, source = self.setup, self.source
         with single_threaded_blas:
             if setup.model.is_textbook and isinstance(source, RandomPatterns):
@@ -112,8 +120,7 @@ def _in_a_memory(setup: Setup, source: Source, trial: Array) -> Floats:
     for condition, outcome in zip(setup.conditions, outcomes, strict=True):
         probes = _probes(setup, drawn, picked, condition, trial)
         out = _recall(setup, memory, probes, condition, trial)
-        ends = out.outputs if isinstance(out, PairResult) else out.states
-        overlap = overlaps(ends.reshape(targets.shape), targets, answers.variance)
+        overlap = overlaps(_answers(memory, out).reshape(targets.shape), targets, answers.variance)
         retrieved = _reaches(overlap, setup.threshold)
         if own and out.nearest is not None:
             # Real patterns can be so alike that the wrong one passes the threshold.
@@ -162,6 +169,13 @@ def _recall(setup: Setup, memory: Any, probes: Array, condition: Condition, tria
     require_options(memory, options)
     seed = int(setup.seeds(trial, "recall", *condition)[0])
     return memory.recall(probes, **options, rng=seed, threads=1)
+
+
+def _answers(memory: Any, out: Any) -> Any:
+    """What was recalled, with off below 0."""
+    if memory.model == "continuous":
+        return out.states - ACTIVATIONS[memory.activation].middle
+    return out.outputs if isinstance(out, PairResult) else out.states
 
 
 def _options(setup: Setup, condition: Condition) -> dict[str, Any]:

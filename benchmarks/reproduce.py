@@ -1,0 +1,219 @@
+"""Redraw the figures and the table of docs/reproduction.md: `python -m benchmarks.reproduce`.
+
+Each part runs its experiments and returns a figure, with its rows of the table: the quantity, its
+published value, what `hf.theory` computes, and what was measured.
+"""
+
+import re
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+import hopfield as hf
+from benchmarks.harness import table
+from hopfield.experiments.figures import AXIS_NAMES, draw_curve
+from hopfield.plot.style import COLORS, INK, new_figure, save_figure
+
+DOCS = Path(__file__).parents[1] / "docs"
+HEADER = ["Quantity", "Published", "`hf.theory`", "Measured (95% interval)"]
+
+TRIALS_BY_SIZE = {1024: 600, 2000: 300, 4096: 120, 8192: 50, 16384: 24}
+OVERLAPS = {0.05: "0.999992", 0.10: "0.997999", 0.12: "0.993223", 0.13: "0.987212"}
+SHARES_AT_2000 = {0.14: "0.92", 0.16: "0.40", 0.18: "0.04"}
+ONE_STEP_ERRORS = {0.105: "0.001", 0.138: "0.0036", 0.185: "0.01", 0.37: "0.05", 0.609: "0.1"}
+TEMPERATURES = {0.01: "0.801", 0.05: "0.542", 0.10: "0.315", 0.13: "0.149"}
+GARDNER = {0: "2", 0.5: "0.961", 1: "0.520", 2: "0.200"}
+BASINS = {
+    "hebb": {0.1: 0.36},
+    "storkey": {0.1: 0.23, 0.2: 0.41, 0.3: 0.60, 0.4: 0.78},
+    "projection": {0.1: 0.23, 0.2: 0.40, 0.3: 0.55, 0.4: 0.68, 0.6: 0.87},
+    "mpf": {0.1: 0.22, 0.2: 0.39, 0.3: 0.53, 0.4: 0.67, 0.6: 0.82},
+}
+DENSE_SIZES = {2: [100, 200, 400, 800], 3: [25, 50, 100, 200], 4: [25, 40, 64, 100]}
+
+theory, experiments = hf.theory, hf.experiments
+
+
+def collapse(trials_by_size=TRIALS_BY_SIZE):
+    loads = [0.05, 0.10, 0.12, 0.13, 0.135, 0.14, 0.145, 0.15, 0.155, 0.16, 0.17, 0.18]
+    runs = {
+        size: experiments.capacity(size, loads, trials=trials, threshold=0.9)
+        for size, trials in trials_by_size.items()
+    }
+    figure, (left, right) = two_panels()
+    for at, (size, run) in enumerate(runs.items()):
+        draw_curve(left, run.table, "load", "retrieved", at, f"N = {size:,}")
+    left.axvline(theory.capacity(), color=INK, linestyle="--", linewidth=1, label="Theory, 0.138")
+    left.set(xlim=(0.115, 0.182), xlabel=AXIS_NAMES["load"], ylabel=AXIS_NAMES["retrieved"])
+    left.legend(frameon=False, fontsize="small")
+    limit = draw_extrapolation(right, runs)
+    size, largest = max(runs.items())
+    rows = [
+        ("Hebb's capacity", "0.1379", f"{theory.capacity():.4f}", f"{limit}, extrapolated in N"),
+        ("Overlap at that capacity", "0.9674", f"{theory.overlap(theory.capacity()):.4f}", ""),
+    ]
+    for load, published in OVERLAPS.items():
+        measured = f"{measured_at(largest.table, load, 'overlap', 6)}, N = {size:,}"
+        rows.append((f"Overlap at load {load}", published, f"{theory.overlap(load):.6f}", measured))
+    for load, published in SHARES_AT_2000.items():
+        measured = measured_at(runs[2000].table, load, "retrieved", 2)
+        rows.append((f"Share retrieved at load {load}, N = 2,000", published, "", measured))
+    return figure, rows
+
+
+def draw_extrapolation(ax, runs):
+    """Fit the halfway load as a line in 1 / sqrt(N), and return its intercept in words."""
+    x = np.array(list(runs)) ** -0.5
+    middle, low, high = np.array([ends(run.halfway, "load", 0) for run in runs.values()]).T
+    ax.errorbar(
+        x, middle, [middle - low, high - middle], fmt="o", color=COLORS[0], label="Measured"
+    )
+    line, covariance = np.polyfit(x, middle, 1, w=2 / (high - low), cov="unscaled")
+    ax.plot([0, x[0]], np.polyval(line, [0, x[0]]), color=COLORS[0], linewidth=1, label="Fit")
+    ax.axhline(theory.capacity(), color=INK, linestyle="--", linewidth=1, label="Theory")
+    ax.set(xlim=(0, None), xlabel=r"$1 / \sqrt{N}$", ylabel="Load at which half are retrieved")
+    ax.legend(frameon=False, fontsize="small")
+    return interval(line[1] + np.array([0, -1, 1]) * covariance[1, 1] ** 0.5, 4)
+
+
+def phases(size=4000):
+    loads, temperatures = np.arange(1, 17) / 100, np.arange(27) / 20
+    run = experiments.phase_diagram(size, loads, temperatures, trials=10, max_sweeps=100)
+    rows = [
+        (
+            f"Temperature at which retrieval ends, load {load}",
+            published,
+            f"{theory.retrieval_temperature(load):.3f}",
+            f"{measured_at(run.halfway, load, 'temperature', 3)}, N = {size:,}",
+        )
+        for load, published in TEMPERATURES.items()
+    ]
+    return run.plot(), rows
+
+
+def basins(size=400, trials=12):
+    loads, noise = [0.1, 0.2, 0.3, 0.4, 0.6], np.arange(21) / 40
+    rules = {name: name for name in BASINS} | {"default (graded)": None}
+    run = experiments.basins(size, loads, rule=rules, noise=noise, trials=trials, probes=20)
+    figure, (left, right) = two_panels()
+    rows = []
+    for at, name in enumerate(rules):
+        curve = select(run.table, model=name, load=0.3)
+        draw_curve(left, curve | {"start": 1 - 2 * curve["noise"]}, "start", "retrieved", at, name)
+        halfway = select(run.halfway, model=name)
+        starts = {"start" + end: 1 - 2 * halfway["noise" + other] for end, other in _MIRRORED}
+        draw_curve(right, halfway | starts, "load", "start", at, name)
+        for load, published in BASINS.get(name, {}).items():
+            measured = measured_at(halfway | starts, load, "start", 2)
+            quantity = f"Starting overlap that `{name}` needs, load {load}"
+            rows.append((quantity, f"{published:.2f}", "", measured))
+    marks = np.array([point for points in BASINS.values() for point in points.items()])
+    right.plot(*marks.T, "x", color=INK, markersize=5, label="reference values")
+    left.set(xlabel="Starting overlap", ylabel="Share retrieved at load 0.3")
+    right.set(xlabel=AXIS_NAMES["load"], ylabel="Starting overlap from which half are retrieved")
+    right.set_ylim(0, 1)
+    right.legend(frameon=False, fontsize="small")
+    return figure, rows
+
+
+_MIRRORED = ("", ""), ("_low", "_high"), ("_high", "_low")
+
+
+def dense(sizes_by_degree=DENSE_SIZES):
+    figure, (left, right) = two_panels()
+    options = {"model": "dense", "threshold": 1, "max_sweeps": 1, "trials": 20, "probes": 10}
+    rows = []
+    for at, (degree, sizes) in enumerate(sizes_by_degree.items()):
+        formula, halves, label = theory.dense_capacity(sizes, degree), [], f"degree {degree}"
+        for size, expected in zip(sizes, formula, strict=True):
+            counts = np.rint(expected * np.geomspace(0.5, 4, 13)).astype(int)
+            run = experiments.capacity(size, counts=counts, degree=degree, **options)
+            halves.append(size * ends(run.halfway, "load", 0))
+            if size == 100:
+                draw_curve(left, run.table, "count", "retrieved", at, label)
+                left.axvline(expected, color=INK, linestyle="--", linewidth=1)
+                quantity = f"Patterns without error at degree {degree}, N = 100"
+                rows.append((quantity, "formula", f"{expected:,.0f}", interval(halves[-1], 0)))
+        found = dict(zip(("count", "count_low", "count_high"), np.transpose(halves), strict=True))
+        draw_curve(right, found | {"size": sizes}, "size", "count", at, label)
+        right.plot(sizes, formula, "--", color=INK, linewidth=1, label="_" * at + "Theory")
+    left.set(xscale="log", xlabel="Patterns in 100 units", ylabel="Share stable")
+    right.set(
+        xscale="log", yscale="log", xlabel="Units", ylabel="Patterns at which half are stable"
+    )
+    right.legend(frameon=False, fontsize="small")
+    return figure, rows
+
+
+def other_rows(size=2000):
+    run = experiments.capacity(size, list(ONE_STEP_ERRORS), update="sync", max_sweeps=1, trials=200)
+    wrong = {"wrong" + end: (1 - run.table["overlap" + other]) / 2 for end, other in _MIRRORED}
+    rows = [
+        (
+            f"Cells wrong after one step, load {load}",
+            published,
+            f"{theory.one_step_error(load):.4f}",
+            f"{measured_at(run.table | wrong, load, 'wrong', 4)}, N = {size:,}",
+        )
+        for load, published in ONE_STEP_ERRORS.items()
+    ]
+    loads = np.arange(18, 29) / 100
+    bam = experiments.capacity(size, loads, model="bam", threshold=0.8, trials=8, probes=8)
+    measured = f"{interval(ends(bam.halfway, 'load', 0), 3)}, N = {size:,}"
+    return [
+        *rows,
+        ("BAM capacity, equal layers", "0.1998", f"{theory.bam_capacity():.4f}", measured),
+        ("Global minima below load", "0.0519", f"{theory.global_minimum_load():.4f}", ""),
+        ("Mixtures stable below temperature", "0.4598", f"{theory.mixture_temperature():.4f}", ""),
+        *(
+            (f"Gardner's bound at margin {k}", published, f"{theory.gardner_bound(k):.3f}", "")
+            for k, published in GARDNER.items()
+        ),
+    ]
+
+
+def two_panels():
+    figure = new_figure(10, 4)
+    panels = figure.subplots(1, 2)
+    for panel in panels:
+        panel.spines[["top", "right"]].set_visible(False)
+    return figure, panels
+
+
+def select(columns, **wanted):
+    rows = np.all([columns[name] == value for name, value in wanted.items()], axis=0)
+    return {name: column[rows] for name, column in columns.items()}
+
+
+def ends(columns, name, row):
+    return np.array([columns[name + end][row] for end in ("", "_low", "_high")])
+
+
+def measured_at(columns, load, name, digits):
+    return interval(ends(columns, name, abs(columns["load"] - load).argmin()), digits)
+
+
+def interval(values, digits):
+    middle, low, high = (f"{value:,.{digits}f}".replace("nan", "off the scan") for value in values)
+    return f"{middle} ({low} to {high})"
+
+
+def main():
+    start, rows = time.perf_counter(), []
+    for part in (collapse, phases, basins, dense):
+        figure, own_rows = part()
+        save_figure(figure, DOCS / "images" / f"reproduce-{part.__name__}.png", dpi=110)
+        rows += own_rows
+        print(f"{part.__name__}: drawn after {time.perf_counter() - start:.0f} s", file=sys.stderr)
+    text, page = table(HEADER, rows + other_rows()), DOCS / "reproduction.md"
+    section = r"(?<=<!-- table -->\n).*(?=<!-- /table -->)"
+    old = page.read_text(encoding="utf-8")
+    page.write_text(re.sub(section, lambda _: text + "\n", old, flags=re.S), encoding="utf-8")
+    print(text)
+    print(f"Done in {time.perf_counter() - start:.0f} s.", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()
