@@ -19,7 +19,7 @@ from hopfield.plot.style import COLORS, INK, new_figure, save_figure
 DOCS = Path(__file__).parents[1] / "docs"
 HEADER = ["Quantity", "Published", "`hf.theory`", "Measured (95% interval)"]
 
-TRIALS_BY_SIZE = {1024: 600, 2000: 300, 4096: 120, 8192: 50, 16384: 24}
+TRIALS_BY_SIZE = {1024: 600, 2000: 300, 4096: 120, 8192: 50, 16384: 30}
 OVERLAPS = {0.05: "0.999992", 0.10: "0.997999", 0.12: "0.993223", 0.13: "0.987212"}
 SHARES_AT_2000 = {0.14: "0.92", 0.16: "0.40", 0.18: "0.04"}
 ONE_STEP_ERRORS = {0.105: "0.001", 0.138: "0.0036", 0.185: "0.01", 0.37: "0.05", 0.609: "0.1"}
@@ -32,6 +32,8 @@ BASINS = {
     "mpf": {0.1: 0.22, 0.2: 0.39, 0.3: 0.53, 0.4: 0.67, 0.6: 0.82},
 }
 DENSE_SIZES = {2: [100, 200, 400, 800], 3: [25, 50, 100, 200], 4: [25, 40, 64, 100]}
+MIRRORED = ("", ""), ("_low", "_high"), ("_high", "_low")
+"""The ends of an interval change places in a quantity that falls as the measured one rises."""
 
 theory, experiments = hf.theory, hf.experiments
 
@@ -39,7 +41,7 @@ theory, experiments = hf.theory, hf.experiments
 def collapse(trials_by_size=TRIALS_BY_SIZE):
     loads = [0.05, 0.10, 0.12, 0.13, 0.135, 0.14, 0.145, 0.15, 0.155, 0.16, 0.17, 0.18]
     runs = {
-        size: experiments.capacity(size, loads, trials=trials, threshold=0.9)
+        size: experiments.capacity(size, loads, trials=trials, threshold=0.9, max_sweeps=50)
         for size, trials in trials_by_size.items()
     }
     figure, (left, right) = two_panels()
@@ -93,7 +95,7 @@ def phases(size=4000):
     return run.plot(), rows
 
 
-def basins(size=400, trials=12):
+def basins(size=400, trials=20):
     loads, noise = [0.1, 0.2, 0.3, 0.4, 0.6], np.arange(21) / 40
     rules = {name: name for name in BASINS} | {"default (graded)": None}
     run = experiments.basins(size, loads, rule=rules, noise=noise, trials=trials, probes=20)
@@ -103,7 +105,7 @@ def basins(size=400, trials=12):
         curve = select(run.table, model=name, load=0.3)
         draw_curve(left, curve | {"start": 1 - 2 * curve["noise"]}, "start", "retrieved", at, name)
         halfway = select(run.halfway, model=name)
-        starts = {"start" + end: 1 - 2 * halfway["noise" + other] for end, other in _MIRRORED}
+        starts = {"start" + end: 1 - 2 * halfway["noise" + other] for end, other in MIRRORED}
         draw_curve(right, halfway | starts, "load", "start", at, name)
         for load, published in BASINS.get(name, {}).items():
             measured = measured_at(halfway | starts, load, "start", 2)
@@ -116,9 +118,6 @@ def basins(size=400, trials=12):
     right.set_ylim(0, 1)
     right.legend(frameon=False, fontsize="small")
     return figure, rows
-
-
-_MIRRORED = ("", ""), ("_low", "_high"), ("_high", "_low")
 
 
 def dense(sizes_by_degree=DENSE_SIZES):
@@ -138,7 +137,8 @@ def dense(sizes_by_degree=DENSE_SIZES):
                 rows.append((quantity, "formula", f"{expected:,.0f}", interval(halves[-1], 0)))
         found = dict(zip(("count", "count_low", "count_high"), np.transpose(halves), strict=True))
         draw_curve(right, found | {"size": sizes}, "size", "count", at, label)
-        right.plot(sizes, formula, "--", color=INK, linewidth=1, label="_" * at + "Theory")
+        (line,) = right.plot(sizes, formula, "--", color=INK, linewidth=1)
+    line.set_label("theory")
     left.set(xscale="log", xlabel="Patterns in 100 units", ylabel="Share stable")
     right.set(
         xscale="log", yscale="log", xlabel="Units", ylabel="Patterns at which half are stable"
@@ -149,7 +149,7 @@ def dense(sizes_by_degree=DENSE_SIZES):
 
 def other_rows(size=2000):
     run = experiments.capacity(size, list(ONE_STEP_ERRORS), update="sync", max_sweeps=1, trials=200)
-    wrong = {"wrong" + end: (1 - run.table["overlap" + other]) / 2 for end, other in _MIRRORED}
+    wrong = {"wrong" + end: (1 - run.table["overlap" + other]) / 2 for end, other in MIRRORED}
     rows = [
         (
             f"Cells wrong after one step, load {load}",
@@ -159,7 +159,7 @@ def other_rows(size=2000):
         )
         for load, published in ONE_STEP_ERRORS.items()
     ]
-    loads = np.arange(18, 29) / 100
+    loads = np.arange(18, 30) / 100
     bam = experiments.capacity(size, loads, model="bam", threshold=0.8, trials=8, probes=8)
     measured = f"{interval(ends(bam.halfway, 'load', 0), 3)}, N = {size:,}"
     return [

@@ -156,8 +156,8 @@ def _remedy(
         if (score := _score(stable := other.stable, levels.clip(0))) > best:
             best = score
             remedy = (
-                f"Use {call}, or `hopfield store {flags}`: {stable.sum():,} of {len(stable):,} are "
-                f"then stable, and the median survives {score[1]:.0%} noise."
+                f"Use {call} or `hopfield store {flags}`, with no other option: {stable.sum():,} "
+                f"of {len(stable):,} are then stable, and the median survives {score[1]:.0%} noise."
             )
             if score[0] == 1 and score[1] >= ROBUST_NOISE:
                 break

@@ -85,5 +85,5 @@ def _flip(patterns: Signs, flips: int, streams: Array, probes: Signs) -> None:
         for last in range(size - flips, size):
             cell = np.int64(random_below(streams[row : row + 1], last + 1))
             if probes[row, cell] != patterns[row, cell]:
-                cell = last
+                cell = np.int64(last)
             probes[row, cell] = -patterns[row, cell]

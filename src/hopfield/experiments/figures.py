@@ -78,7 +78,8 @@ def _legend_entries(panels: list[Axes]) -> tuple[list[Any], list[str]]:
 
 
 def _draw_curves(result: "Experiment", ax: Axes, measure: str) -> None:
-    along, marks = result.scanned, {}
+    along = result.scanned
+    marks: dict[str, float] = {}
     models = {model.label: model for model in result.design.models}
     for at, (curve, label) in enumerate(zip(result.curves(), _curve_labels(result), strict=True)):
         draw_curve(ax, curve, along, measure, at, label)

@@ -95,7 +95,9 @@ class Experiment:
     def __str__(self) -> str:
         rows = [list(map(_shown, row)) for row in _rows(self.halfway, missing="-")]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        if any("-" in row[-3:] for row in rows):
+            lines.append("(-: not within this scan; widen it, or run more trials)")
         return "\n".join([f"The {self.scanned} at which half the probes are retrieved:", *lines])
 
     def __repr__(self) -> str:

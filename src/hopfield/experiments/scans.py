@@ -7,9 +7,10 @@ import numpy as np
 from hopfield.core.arrays import FilePath
 from hopfield.core.errors import InputError
 from hopfield.experiments.design import Design, grid_from, source_from
-from hopfield.experiments.models import models_from, scaled_for_temperature
+from hopfield.experiments.models import Model, models_from, scaled_for_temperature
 from hopfield.experiments.results import Experiment
 from hopfield.experiments.runner import run
+from hopfield.rules import Hebb
 
 
 class Options(TypedDict, total=False):
@@ -62,9 +63,9 @@ def capacity(
     """How many patterns a memory holds: the share retrieved, as the load grows.
 
     Args:
-        sizes: the number of units, or several; 500 by default.
-        loads, counts: the patterns to store, for each unit or in all. By default the loads run
-            from 0.02 to 0.3, or the counts up to all of your own patterns.
+        sizes: the number of units, or several.
+        loads, counts: the patterns to store, for each unit or in all. By default the size and
+            loads suit the model, or the counts run up to all of your own patterns.
         noise: the share of each probe's cells to flip.
         model: a name such as "dense", a class, or a function from patterns to a memory.
         rule: a name, an object or a function; "hebb" by default, and None for the memory's own.
@@ -82,8 +83,7 @@ def capacity(
         jobs: all cores by default. The table is the same for any number.
         scheduler: the address of a Dask scheduler, to run on its cluster.
     """
-    usual = 500, np.arange(1, 16) * 0.02
-    return _scan("capacity", (sizes, loads, counts), usual, noise, 0.0, options)
+    return _scan("capacity", (sizes, loads, counts), None, noise, 0.0, options)
 
 
 def basins(
@@ -132,7 +132,7 @@ def phase_diagram(
 def _scan(
     experiment: str,
     grid: tuple[Any, Any, Any],
-    usual: tuple[Any, Any],
+    usual: tuple[Any, Any] | None,
     noise: Any,
     temperatures: Any,
     options: Options,
@@ -146,8 +146,17 @@ def _scan(
         models = list(map(scaled_for_temperature, models))
     source = source_from(*map(given.pop, ("patterns", "outputs", "activity")))
     where = list(map(given.pop, ("folder", "jobs", "scheduler")))
-    points = grid_from(source, *grid, *usual)
+    points = grid_from(source, *grid, *(usual or _around_the_capacity(models)))
     design = Design.checked(
         experiment, models, source, points, noise=noise, temperatures=temperatures, **given
     )
     return run(design, *where)
+
+
+def _around_the_capacity(models: list[Model]) -> tuple[int, Any]:
+    """A size that is quick for these models, and loads that reach past what most of them hold."""
+    if any(model.kind in ("dense", "modern") for model in models):
+        return 50, 2 ** np.arange(-4, 7.5, 0.5)
+    if all(isinstance(model.rule, Hebb) for model in models):
+        return 500, np.arange(1, 16) * 0.02
+    return 100, np.arange(1, 25) * 0.05

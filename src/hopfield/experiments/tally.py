@@ -76,7 +76,9 @@ class Tally:
         independent ones as the spread between the trials shows (after Korn and Graubard 1998).
         """
         worth, reach = float(self.trials), self._reach(MEASURES.index("retrieved"))
-        if reach > 0:
+        if reach == 0:
+            worth *= probes
+        elif reach > 0:
             worth = min(max(share * (1 - share) * (_NORMAL / reach) ** 2, worth), worth * probes)
         pull = _NORMAL**2 / worth
         centre, half = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
