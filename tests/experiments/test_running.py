@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 import tracemalloc
+from types import SimpleNamespace
 
 import dask
 import joblib
@@ -17,7 +18,7 @@ from distributed import Client, LocalCluster
 
 import hopfield as hf
 from benchmarks.harness import random_patterns
-from hopfield.experiments import trials
+from hopfield.experiments import runner, trials
 
 SCAN = {"sizes": 40, "loads": [0.1, 0.2], "noise": [0, 0.2], "trials": 30, "probes": 2, "seed": 5}
 RESULTS = 2 * 2 * 30
@@ -227,6 +228,14 @@ def test_the_settings_lie_beside_the_table_and_labels_stay_text(tmp_path):
     assert (tmp_path / "table.csv").read_text().splitlines()[1].startswith("'=1+1,40,4,0.1,")
 
 
+def test_a_log_file_is_told_the_time_left(monkeypatch, caplog):
+    calls = []
+    monkeypatch.setattr(runner, "time", SimpleNamespace(monotonic=lambda: 10.0 * len(calls)))
+    with caplog.at_level("INFO", "hopfield"):
+        scan(None, lambda patterns: calls.append(1) or own(patterns), loads=0.1, trials=10)
+    assert "20% done, with about 0:01:20 left." in caplog.messages
+
+
 def test_memory_does_not_grow_with_the_trials():
     def peak(count):
         tracemalloc.start()
@@ -237,4 +246,20 @@ def test_memory_does_not_grow_with_the_trials():
             tracemalloc.stop()
 
     peak(1)
-    assert peak(80_000) < 1.05 * peak(8_000)
+    # Python's own free lists fill up slowly. One number kept for each trial would take 8 bytes.
+    assert peak(258_000) - peak(8_000) < 2 * 250_000
+
+
+def test_threads_do_not_run_far_ahead_of_a_slow_disk(tmp_path, monkeypatch):
+    started, backlog, call = [], [], trials.Task.__call__
+
+    def slow_at_first(folder, rows):
+        time.sleep(0 if backlog else 1)
+        backlog.append(len(started) - len(backlog))
+
+    monkeypatch.setattr(trials, "_BLOCK_BYTES", 1)
+    monkeypatch.setattr(trials.Task, "__call__", lambda task: started.append(1) or call(task))
+    monkeypatch.setattr("hopfield.experiments.runner.save_trials", slow_at_first)
+    hf.experiments.capacity(32, counts=2, trials=800, jobs=2, folder=tmp_path)
+    assert len(backlog) == 800
+    assert max(backlog) < 300

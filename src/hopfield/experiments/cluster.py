@@ -1,11 +1,11 @@
 """Running tasks on the cluster of a Dask scheduler.
 
-joblib's own Dask back end counts the workers just once, and runs on this machine if it finds a
-single thread. An address deserves better: workers may come and go at any time.
+joblib's own Dask back end runs the tasks on this machine if the cluster has a single thread, and
+never returns from a task that keeps killing its workers. So an address gets a client of its own.
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError
 from typing import TypeVar
 
@@ -22,7 +22,7 @@ _CONNECT_SECONDS = 10
 _TASKS_A_THREAD = 8
 
 
-def on_cluster(address: str, tasks: Iterator[Callable[[], T]]) -> Iterator[T]:
+def on_cluster(address: str, tasks: Iterator[Callable[[], T]]) -> Generator[T, None, None]:
     """Each task's result, as it comes. Dask runs a task again if its worker dies."""
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

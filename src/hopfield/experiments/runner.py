@@ -4,8 +4,9 @@ import heapq
 import itertools
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+import warnings
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -21,6 +22,7 @@ from hopfield.experiments.results import Experiment
 from hopfield.experiments.tally import Tally
 from hopfield.experiments.trials import Setup, Task
 
+_WAVE = 128
 _SMALL_JOB = 2**22
 """Below this much work on an `Ensemble`, starting threads takes longer than the trials."""
 
@@ -38,13 +40,14 @@ def run(
             ledger.resume(folder)
         if left := ledger.work_left():
             if scheduler is None:
-                results = _pool(design, jobs, left)((task, (), {}) for task in ledger.tasks())
+                results = _on_cores(design, jobs, left, ledger.tasks())
             else:
                 from hopfield.experiments.cluster import on_cluster
 
                 results = on_cluster(scheduler, ledger.tasks())
             advance = stack.enter_context(_reporting(left))
-            for index, trials, outcomes in stack.enter_context(closing(results)):
+            stack.callback(_abandon, results)
+            for index, trials, outcomes in results:
                 advance(ledger.record(index, trials, outcomes))
     result = Experiment(design, ledger.tallies)
     if folder is not None:
@@ -106,34 +109,52 @@ def _work(setup: Setup) -> int:
     return setup.size * (setup.count + 128) * setup.probes
 
 
-def _pool(design: Design, jobs: int | None, work: int) -> Any:
+def _on_cores(
+    design: Design, jobs: int | None, work: int, tasks: Iterator[Task]
+) -> Generator[Any, None, None]:
     """Ensembles run outside the GIL, so threads do; other trials may be mostly Python.
 
     A back end or number of jobs that the user set with `joblib.parallel_config` comes first.
     """
     compiled = all(setup.runs_at_once(design.source) for setup in design.setups)
     usual = None if compiled and work < _SMALL_JOB else -1
-    return joblib.Parallel(
-        n_jobs=jobs or joblib.parallel.get_active_backend()[1] or usual,
-        prefer="threads" if compiled else "processes",
-        return_as="generator_unordered",
-    )
+    jobs = jobs or joblib.parallel.get_active_backend()[1] or usual
+    prefer = "threads" if compiled else "processes"
+    with joblib.Parallel(jobs, prefer=prefer, return_as="generator_unordered") as pool:
+        # joblib hands out tasks however many results lie unread, so it gets them in waves.
+        for first in tasks:
+            rest = itertools.islice(tasks, _WAVE * joblib.effective_n_jobs(jobs))
+            yield from pool((task, (), {}) for task in itertools.chain([first], rest))
+
+
+def _abandon(results: Generator[Any, None, None]) -> None:
+    """Stop any trials that still run, without joblib's warning that they were wasted."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        results.close()
 
 
 @contextmanager
 def _reporting(total: int) -> Iterator[Callable[[float], None]]:
-    """A bar on a terminal. A log file gets a line now and then, ever more seldom."""
-    with progress("Running trials", total) as advance_bar:
-        start, done, due = time.monotonic(), 0.0, 2.0
+    """A bar on a terminal, and else lines for a log file."""
+    with progress("Running trials", total) as advance:
+        yield advance if sys.stderr and sys.stderr.isatty() else _ProgressLines(total).advance
 
-        def advance(amount: float) -> None:
-            nonlocal done, due
-            done += amount
-            if done and (elapsed := time.monotonic() - start) > due:
-                due = elapsed + min(elapsed, 60)
-                left = timedelta(seconds=round(elapsed * (total - done) / done))
-                log.info(
-                    "%d%% of the trials are done, with about %s left.", 100 * done / total, left
-                )
 
-        yield advance_bar if sys.stderr and sys.stderr.isatty() else advance
+class _ProgressLines:
+    """The pause between lines doubles, up to a minute."""
+
+    def __init__(self, total: int) -> None:
+        self.total, self.done = total, 0.0
+        self.since, self.before, self.pause = time.monotonic(), 0.0, 2.0
+
+    def advance(self, amount: float) -> None:
+        self.done += amount
+        elapsed = time.monotonic() - self.since
+        # The first result waited for workers to start, which says nothing of the pace.
+        if self.before:
+            if elapsed < self.pause or not amount:
+                return
+            pace, self.pause = (self.done - self.before) / elapsed, min(2 * self.pause, 60)
+            left = timedelta(seconds=round((self.total - self.done) / pace))
+            log.info("%d%% done, with about %s left.", 100 * self.done / self.total, left)
+        self.since, self.before = time.monotonic(), self.done
