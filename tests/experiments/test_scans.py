@@ -87,6 +87,11 @@ def test_a_users_own_maker_of_memories(model):
     assert capacity(60, counts=3, model=model, noise=0.1, trials=2).table["retrieved"] == [1]
 
 
+def test_old_and_recent_patterns_are_probed_alike():
+    table = capacity(60, counts=4, rule=lambda x: outer_products(x[-1:]), trials=200).table
+    assert table["retrieved"][0] == pytest.approx(1 / 4, abs=0.1)
+
+
 def test_a_memory_that_refuses_its_patterns_retrieves_none():
     assert capacity(30, [0.1, 1], rule=None, trials=2).table["retrieved"].tolist() == [1, 0]
 

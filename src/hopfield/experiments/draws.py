@@ -23,6 +23,11 @@ def seeds_for(settings: tuple[object, ...], trials: Array, each: int = 1) -> Arr
     return seeds.ravel()
 
 
+def random_order(seed: int, count: int) -> Array:
+    """The numbers below `count`, shuffled."""
+    return np.argsort(seeds_for((int(seed),), np.arange(count)), kind="stable")
+
+
 def padded(count: int) -> int:
     """The width of the factors of `count` patterns: whole vectors, for quick dot products."""
     return count + -count % LANES

@@ -19,7 +19,7 @@ from hopfield.core.coding import Coding, is_binary
 from hopfield.core.errors import InputError
 from hopfield.core.options import finite_numbers
 from hopfield.core.shapes import stack_of_patterns
-from hopfield.experiments.draws import random_factors, seeds_for
+from hopfield.experiments.draws import random_factors, random_order
 
 
 @dataclass(frozen=True)
@@ -71,16 +71,16 @@ class OwnPatterns:
 
     def draw(self, seeds: Array, size: int, count: int) -> "OwnPatterns":
         """The patterns of the one trial in `seeds`: `count` different rows, in a random order."""
-        keys = seeds_for((int(seeds[0]),), np.arange(len(self.rows)))
-        return self._subset(np.argsort(keys, kind="stable")[:count])
+        return self.subset(random_order(seeds[0], len(self.rows))[:count])
 
     def describe(self) -> dict[str, Any]:
         digest = hashlib.sha256(np.ascontiguousarray(self.rows).data).hexdigest()
         described = {"kind": "own", "shape": list(self.rows.shape), "sha256": digest}
         return described | ({"outputs": self.outputs.describe()} if self.outputs else {})
 
-    def _subset(self, picked: Array) -> Self:
-        outputs = self.outputs and self.outputs._subset(picked)
+    def subset(self, picked: Array) -> Self:
+        """These rows, with their outputs."""
+        outputs = self.outputs and self.outputs.subset(picked)
         return replace(self, rows=self.rows[picked], outputs=outputs)
 
 

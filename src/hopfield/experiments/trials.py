@@ -19,7 +19,7 @@ from hopfield.dynamics.activations import ACTIVATIONS
 from hopfield.dynamics.descent import Descent
 from hopfield.dynamics.ensemble import ensemble_landscape
 from hopfield.dynamics.plan import Plan
-from hopfield.experiments.draws import flipped, padded, random_factors, seeds_for
+from hopfield.experiments.draws import flipped, padded, random_factors, random_order, seeds_for
 from hopfield.experiments.models import Model, require_options
 from hopfield.experiments.sources import OwnPatterns, RandomPatterns, Source, overlaps
 from hopfield.memories.pairs import PairResult
@@ -111,11 +111,13 @@ def _in_a_memory(setup: Setup, source: Source, trial: Array) -> Floats:
     own = isinstance(source, OwnPatterns)
     drawn = source if isinstance(source, OwnPatterns) else None
     drawn = drawn or source.draw(setup.seeds(trial), setup.size, setup.count)
+    # Storkey's rule favours recent patterns, so those that are probed go anywhere in the order.
+    order = random_order(setup.seeds(trial, "order")[0], setup.count)
+    drawn, picked = drawn.subset(order), order.argsort()[np.arange(setup.probes) % setup.count]
     memory, answers = setup.memory(drawn, trial)
     outcomes = np.zeros((len(setup.conditions), len(MEASURES), setup.probes))
     if memory is None:
         return outcomes
-    picked = np.arange(setup.probes) % setup.count
     targets = answers.rows[picked]
     for condition, outcome in zip(setup.conditions, outcomes, strict=True):
         probes = _probes(setup, drawn, picked, condition, trial)
