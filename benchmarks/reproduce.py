@@ -143,6 +143,9 @@ def dense(sizes_by_degree=DENSE_SIZES):
     right.set(
         xscale="log", yscale="log", xlabel="Units", ylabel="Patterns at which half are stable"
     )
+    ticks = 25 * 2 ** np.arange(6)
+    right.set_xticks(ticks, list(map(str, ticks)))
+    right.set_xticks([], minor=True)
     right.legend(frameon=False, fontsize="small")
     return figure, rows
 

@@ -78,7 +78,7 @@ class SmallEnsemble(NamedTuple):
         return caches
 
     def energies(self, caches: Array, values: Array) -> Array:
-        return np.asarray(np.vecdot(caches[:, :-1], values.astype(float))) / -2
+        return np.asarray(np.vecdot(caches[:, :-1], values.astype(float)) / -2)
 
 
 def ensemble_landscape(factors: Signs, count: int, networks: Array, divisor: float) -> Landscape:
