@@ -34,6 +34,10 @@ def test_every_format_gives_the_same_probe(saved, text, shape):
     assert signs(saved(text), shape) == [[1, -1, 1, 0, 0, 0]]
 
 
+def test_a_probe_may_be_wholly_unknown(saved):
+    assert signs(saved("???|???")) == [[0] * 6]
+
+
 def test_empty_cells_at_the_start_are_unknown(saved):
     assert signs(saved(",,1,0,1,1")) == [[0, 0, 1, -1, 1, 1]]
 

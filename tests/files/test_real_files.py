@@ -33,6 +33,7 @@ def test_file_reads_as_its_makers_meant(shared, name, options, shape, first, tot
     ("name", "options", "option"),
     [
         ("mnist_train_100.csv", {"shape": (28, 28)}, "labels="),
+        ("weights1.txt", {}, "from_weights="),
         ("abc_25neu_3pat.npz", {}, "array="),
         ("abc_25neu_3pat.npz", {"array": "arr_1"}, "shape="),
     ],

@@ -29,6 +29,8 @@ def table(row="{cells}", separator=",", on="1", off="-1", labels="ABC"):
         (table(separator=" ", on="1,0", off="-1,0"), None),
         (table(on='"1,0"', off='"-1,0"'), None),
         (table("{cells},"), None),
+        ("% 1 2 3|" + table("{cells} # {label}"), None),
+        (table("{{{cells}}},"), None),
         (table(",{cells}"), None),
         (table("{cells}|,,,,,"), None),
         (table("[{cells}],", ", "), None),
@@ -70,6 +72,11 @@ def test_a_row_is_a_pattern_unless_shape_or_blank_lines_say_otherwise(saved):
     assert hf.read_patterns(saved("1,0|0,1|1,1"), 3).values.tolist() == [[1, 0, 1], [0, 1, 1]]
 
 
+def test_the_names_of_rows_are_no_labels_for_columns(saved):
+    read = hf.read_patterns(saved("a,1,0|b,0,1|c,1,1|d,0,0"), 4)
+    assert (read.values.tolist(), read.labels) == ([[1, 0, 1, 0], [0, 1, 1, 0]], None)
+
+
 def test_a_label_that_looks_like_a_cell_needs_the_option(saved):
     path = saved(table("{cells},{label}", off="0", labels="101"))
     with pytest.raises(hf.InputError, match='labels="first" or labels="last"'):
@@ -86,6 +93,13 @@ def test_one_hot_labels(saved):
 
 def test_numbers_of_two_digits_are_no_drawing(saved):
     assert hf.read_patterns(saved("1000,2000,1100|4000,1000,9000")).values.sum() == 18_100
+
+
+def test_weights_are_not_taken_for_patterns(saved):
+    path = saved("0,2,-1|2,0,1|-1,1,0")
+    with pytest.raises(hf.InputError, match="from_weights="):
+        hf.read_patterns(path)
+    assert len(hf.read_patterns(path, 3)) == 3
 
 
 def test_real_values_lose_nothing_across_chunks(tmp_path):

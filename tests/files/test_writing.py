@@ -72,6 +72,14 @@ def test_like_keeps_the_colours_and_the_names(tmp_path):
     np.testing.assert_array_equal(Image.open(path), colours)
 
 
+@pytest.mark.parametrize("shape", [(5, 6), (5, 6, 3)])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_one_picture_is_written_without_loss(tmp_path, shape, dtype):
+    levels = np.random.default_rng(0).integers(np.iinfo(dtype).max, size=shape, dtype=dtype)
+    (path,) = hf.write_patterns(tmp_path / "a.png", levels)
+    np.testing.assert_array_equal(hf.read_patterns(path).values, [levels])
+
+
 def test_inputs_are_never_replaced(saved, tmp_path):
     path = saved("#.#|.#.")
     (tmp_path / "link.txt").symlink_to(path)

@@ -62,7 +62,7 @@ class ArrayStyle:
             code = next(fits, max(_IDX_TYPES))
             file.write(struct.pack(f">2x2B{values.ndim}I", code, values.ndim, *values.shape))
             file.write(values.astype(_IDX_TYPES[code]).tobytes())
-        return file.getvalue()
+        return bytes(file.getvalue())
 
 
 def array_format(start: bytes) -> Format | None:

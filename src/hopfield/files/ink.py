@@ -82,7 +82,7 @@ def _has_colour(levels: Array, colour: Array) -> Mask:
     if levels.ndim == 2:
         return np.asarray(levels == colour)
     red, green, blue = (levels[..., channel] == colour[channel] for channel in range(3))
-    return np.logical_and(red & green, blue)
+    return np.asarray(red & green & blue)
 
 
 def _lightness(colour: Array) -> float:

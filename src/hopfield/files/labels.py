@@ -17,7 +17,7 @@ NAMES = re.compile(r"labels?|class(es)?|targets?|names?|digits?|letters?|y", re.
 """What people call the column or array of labels."""
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
-_ENOUGH_ROWS = 8
+_ENOUGH_ZEROS = 16
 """With fewer, cells could look like a one-hot label by chance."""
 
 
@@ -44,7 +44,7 @@ def label_place(rows: Array, request: Request, path: Path) -> LabelPlace:
     if extra == 1:
         fix = 'labels="first" or labels="last"'
     elif extra and 1 < extra < width and _is_one_hot(rows[:, -extra:]):
-        if len(rows) >= _ENOUGH_ROWS:
+        if len(rows) * (extra - 1) >= _ENOUGH_ZEROS:
             return "one-hot"
         fix = 'labels="one-hot"'
     else:

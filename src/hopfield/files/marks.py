@@ -48,7 +48,7 @@ def find_marks(lines: Sequence[str]) -> str:
     drawn = [(marks, line) for line in lines if 0 < len(marks := set(line) - NO_MARKS) <= 2]
     drawn = [entry for entry in drawn if not (_is_rule(entry[1], drawn) or _COMMENT(entry[1]))]
     if not drawn:
-        return ""
+        return "#" if any(UNKNOWN * 2 in line for line in lines) else ""
     counts = Counter(mark for marks, line in drawn for mark in line if mark in marks)
     first = counts.most_common(1)[0][0]
     alone = [line.rstrip() for marks, line in drawn if marks == {first}]

@@ -29,9 +29,9 @@ _HEAD = 1024
 def matlab_arrays(path: Path) -> dict[str, Entry]:
     """Each array by name. Cell arrays, structs, sparse and complex matrices are left out."""
     data = memoryview(read_bytes(path))
-    if data[:10] == b"MATLAB 7.3":
+    if bytes(data[:10]) == b"MATLAB 7.3":
         raise InputError(f"{path}: is in MATLAB's HDF5 format; save it with save(..., '-v7')")
-    order = "<" if data[126:128] == b"IM" else ">"
+    order = "<" if bytes(data[126:128]) == b"IM" else ">"
     entries = {}
     for kind, body in _elements(data[128:], order):
         if kind not in (_MATRIX, _COMPRESSED):

@@ -6,7 +6,9 @@ channels. What is transparent is white.
 
 import io
 import math
+import struct
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
@@ -45,6 +47,8 @@ class PictureStyle(NamedTuple):
 
     def encode(self, values: Array, labels: list[Label] | None) -> bytes:
         """One picture, or several as frames."""
+        if self.format == "PNG" and values.dtype == np.uint16 and values.shape[3:] == (3,):
+            return _deep_colour_png(values[0])
         first, *others = (self._image(pattern) for pattern in values)
         frames = {"save_all": True, "append_images": others} if others else {}
         file = io.BytesIO()
@@ -85,9 +89,20 @@ class PictureStyle(NamedTuple):
         if levels.dtype == np.uint16 and (
             levels.ndim > 2 or self.format not in ("PNG", "TIFF", "PPM")
         ):
-            log.info("wrote a 16-bit picture with 8 bits; .npy keeps all 16")
+            log.info("wrote a 16-bit picture with 8 bits; .png keeps all 16")
             return in_depth(levels, np.dtype(np.uint8))
         return levels
+
+
+def _deep_colour_png(levels: Array) -> bytes:
+    """Pillow writes no 16-bit colour. A PNG is chunks, and each row starts with its filter, 0."""
+    height, width, _ = levels.shape
+    rows = b"".join(b"\0" + row.tobytes() for row in levels.astype(">u2"))
+    header = struct.pack(">2I5B", width, height, 16, 2, 0, 0, 0)
+    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows), b"IEND")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks
+    )
 
 
 def white(levels: Array) -> float:
@@ -189,7 +204,7 @@ def _all_16_bits(image: Any, file: IO[bytes], packing: str) -> Array:
     low = _upright(again)
     if is_grey:
         high, low = low[..., ::2], low[..., 1::2]
-    return high.astype(np.uint16) << 8 | low
+    return np.asarray(high.astype(np.uint16) << 8 | low)
 
 
 def _over_white(levels: Array) -> Array:
@@ -203,8 +218,11 @@ def _over_white(levels: Array) -> Array:
 
 def _is_grey(levels: Array) -> bool:
     """A colour photograph gives itself away in its middle row."""
-    return all(
-        (part[..., 0] == part[..., channel]).all()
-        for part in (levels[len(levels) // 2], levels)
-        for channel in range(1, levels.shape[2])
-    )
+    channels = levels.shape[2]
+    for part in (levels[len(levels) // 2], levels):
+        flat = part.reshape(-1)
+        differs = flat[1:] != flat[:-1]
+        differs[channels - 1 :: channels] = False
+        if differs.any():
+            return False
+    return True

@@ -103,6 +103,8 @@ def read_patterns(
     size = _as_size(resize)
     album = Album(size, bool(binarize) if binarize or keep_levels else None)
     sources = read_sources(path_or_paths, request, album)
+    for source in [] if wanted else sources:
+        _refuse_weights(source)
     stacks = [_scaled(_shaped(source, wanted, size), source, size) for source in sources]
     if binarize:
         stacks = [above_the_middle(stack) for stack in stacks]
@@ -177,6 +179,17 @@ def _as_size(resize: Any) -> Shape | None:
     return size
 
 
+def _refuse_weights(source: Source) -> None:
+    rows = source.values
+    if rows.ndim != 2 or not 2 < len(rows) == rows.shape[1] or rows.diagonal().any():
+        return
+    if (rows == rows.T).all() and not is_binary(rows):
+        raise InputError(
+            f"{source.path}: a symmetric matrix with a zero diagonal looks like weights; store it "
+            f"with from_weights=, or give shape={rows.shape[1:]} if its rows are patterns"
+        )
+
+
 def _shaped(source: Source, shape: Shape | None, resize: Shape | None) -> Array:
     """A file's patterns in the shape that the user gave."""
     if shape is None:
@@ -248,7 +261,7 @@ def _binary_probes(stack: Array, source: Source, coding: bool | Coding, zero: Ze
 def _joined(stacks: list[Array], sources: list[Source], real: bool = False) -> Array:
     """All files' patterns as one array. Binary files of different codings become bools."""
     if len(stacks) == 1:
-        return np.require(stacks[0], requirements="CW")
+        return np.require(stacks[0], requirements=["C", "W"])
     shape = _one_shape([stack.shape[1:] for stack in stacks], sources)
     values = np.concatenate([stack.reshape(-1, *shape) for stack in stacks])
     if real or values.dtype == bool:

@@ -106,7 +106,7 @@ def _kind(cells: list[str], width: int, started: bool) -> str:
 
 def _is_row(cells: list[str]) -> bool:
     """Whether `cells` are numbers, but for a label at one end."""
-    if cells[0].startswith("#") and (cells[0] == "#" or not is_data(cells[1:])):
+    if cells[0].startswith(("#", "%")) and (len(cells[0]) == 1 or not is_data(cells[1:])):
         return False
     numeric = [_is_number(cell) for cell in cells[:_LONG] if cell]
     return 2 * sum(numeric) > len(numeric) if numeric else any(cells)
@@ -118,7 +118,7 @@ def _is_number(cell: str) -> bool:
 
 def _is_words(cells: list[str]) -> bool:
     """Whether `cells` are a comment or a header again, and not a row with slips in it."""
-    return cells[0].startswith("#") or (
+    return cells[0].startswith(("#", "%")) or (
         len(set(cells)) == len(cells) and not any(map(_is_number, cells))
     )
 

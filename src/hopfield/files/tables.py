@@ -11,7 +11,7 @@ from hopfield.core.coding import is_binary
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
 from hopfield.core.text import printable
-from hopfield.files.cells import narrowed, parse_rows
+from hopfield.files.cells import Cells, narrowed, parse_rows
 from hopfield.files.labels import NAMES, as_labels, label_place, split_labels
 from hopfield.files.layout import CAPTION, ROW, Grid, Layout
 from hopfield.files.marks import UNKNOWN
@@ -67,37 +67,66 @@ def read_table(path: Path, lines: list[str], separator: str, request: Request) -
     """The patterns in lines of numbers."""
     sheet = _without_numbered_header(Sheet.of(path, lines, separator))
     skipped, length = _columns(sheet, request)
-    width = _before_remarks(sheet, skipped, length)
-    others = [*range(skipped), *range(width, length)]
-    place = _named_place(sheet, skipped, width, request)
-    grids = None if place else _grids(sheet.layout, lines, width - skipped, separator, request)
+    columns = range(skipped, _before_remarks(sheet, skipped, length))
+    place = _named_place(sheet, columns.start, columns.stop, request)
+    if not place and (request.size or not _names_its_columns(sheet)):
+        grids = _grids(sheet.layout, lines, len(columns), separator, request)
+        if grids:
+            return _read_as_grids(sheet, grids, columns, length, request)
+    return _read_as_rows(sheet, place, columns, length, request)
+
+
+def _read_as_grids(
+    sheet: Sheet, grids: list[Grid], columns: range, length: int, request: Request
+) -> Source:
+    layout, rows = sheet.layout, [at for grid in grids for at in grid]
+    cells = _cells(sheet, rows, columns, length).numbers
+    labels, after = layout.labels(grids, request.labels)
+    if request.labels != "none" and (labels is None or None in labels):
+        _refuse_lone_numbers(layout)
+    is_flat = 1 in (len(columns), len(grids[0]))
+    values = narrowed(cells).reshape(len(grids), *([-1] if is_flat else [-1, len(columns)]))
+    style = TableStyle(sheet.separator, len(columns), after)
+    return Source(layout.path, values, style, labels, False, *_flaws(cells, rows))
+
+
+def _read_as_rows(
+    sheet: Sheet, place: LabelPlace, columns: range, length: int, request: Request
+) -> Source:
+    layout, path, rows = sheet.layout, sheet.layout.path, sheet.layout.indices(ROW)
+    if place and len(columns) < 2:
+        raise InputError(f"{path}: has one column, so no room for labels; leave out labels=")
+    if place:
+        label, others = (
+            (columns[0], columns[1:]) if place == "first" else (columns[-1], columns[:-1])
+        )
+        cells, texts = _cells(sheet, rows, others, length)
+        labels = as_labels(texts[label])
+    else:
+        cells = _cells(sheet, rows, columns, length).numbers
+        place = label_place(cells, request, path)
+        cells, labels = split_labels(cells, place, request, path)
+    _refuse_lone_numbers(layout)
+    _name_skipped_lines(layout)
+    values = narrowed(_as_patterns(cells, request, layout, rows[0]))
+    if labels and len(labels) != len(values):
+        labels = None  # They named the cells of patterns that stand in columns.
+    style = TableStyle(sheet.separator, None, place in ("last", "one-hot"), bool(sheet.header))
+    return Source(path, values, style, labels, False, *_flaws(cells, rows))
+
+
+def _cells(sheet: Sheet, rows: list[int], columns: range, length: int) -> Cells:
+    """The numbers in `columns`, and the text in the others."""
+    others = [*range(columns.start), *range(columns.stop, length)]
+    numbers, texts = parse_rows(sheet.layout, rows, sheet.separator, length, others)
+    return Cells(numbers[:, columns.start : columns.stop], texts)
+
+
+def _names_its_columns(sheet: Sheet) -> bool:
+    """Whether the line above the rows is a header, and no grid's label or size."""
     layout = sheet.layout
-    rows = [at for grid in grids for at in grid] if grids else layout.indices(ROW)
-    label_column = {"first": [skipped], "last": [width - 1]}.get(place or "", [])
-    cells = parse_rows(layout, rows, separator, length, [*others, *label_column])
-    values = cells.numbers[:, skipped + (place == "first") : width - (place == "last")]
-    style = TableStyle(separator, header=bool(sheet.header))
-    if grids:
-        labels, after = layout.labels(grids, request.labels)
-        style = TableStyle(separator, values.shape[1], after)
-    elif place:
-        labels = as_labels(cells.texts[label_column[0]])
-    else:
-        place = label_place(values, request, path)
-        values, labels = split_labels(values, place, request, path)
-    if not values.size:
-        raise InputError(f"{path}: has labels but no cells; leave out labels=")
-    labelled = request.labels == "none" or (labels is not None and None not in labels)
-    _check_captions(layout, in_grids=bool(grids), labelled=bool(grids) and labelled)
-    gap, stray = _flaws(values, rows)
-    if grids:
-        values = values.reshape(len(grids), -1, values.shape[1])
-    else:
-        values = _as_patterns(values, request, layout, rows[0])
-        style = replace(style, labels_last=place in ("last", "one-hot"))
-    if values.ndim == 3 and 1 in values.shape[1:]:
-        values = values.reshape(len(values), -1)
-    return Source(path, narrowed(values), style, labels, gap=gap, stray=stray)
+    has_labels = CAPTION in layout.kinds.partition(ROW)[2]
+    return len(sheet.header) >= sheet.width > 3 and not has_labels and not layout.sizes
 
 
 def _without_numbered_header(sheet: Sheet) -> Sheet:
@@ -184,7 +213,8 @@ def _grids(
         height, count = layout.heights.most_common(1)[0]
         if declared := layout.declared_height(width):
             is_table = declared == len(layout.blocks[0]) and len(layout.sizes) == 2
-            return None if is_table and width > declared else layout.grids(declared)
+            widest = declared if is_table else _WIDEST_GRID * declared
+            return None if width > widest else layout.grids(declared)
         if captioned and len(layout.heights) == 1:
             return layout.grids(None)
         if height > 1 and count > 1 and width <= _WIDEST_GRID * height:
@@ -216,14 +246,16 @@ def _as_patterns(rows: Array, request: Request, layout: Layout, first: int) -> A
     raise layout.error(first, f"this row has {width} cells, but {whose} {request.size}{shape}")
 
 
-def _check_captions(layout: Layout, in_grids: bool, labelled: bool) -> None:
-    """Below the first row, a lone number is a row that was cut short, and words are a note."""
-    notes = [] if labelled else layout.indices(CAPTION, layout.blocks[0].start)
-    for at in notes:
+def _refuse_lone_numbers(layout: Layout) -> None:
+    """Below the first row, a number that is no label is a row that was cut short."""
+    for at in layout.indices(CAPTION, layout.blocks[0].start):
         if number(layout.lines[at]) is not None:
             raise layout.error(at, "this row has 1 cell, but the others have more")
-    notes = [at for at in notes if not layout.lines[at].startswith(("#", "%"))]
-    if notes and not in_grids:
+
+
+def _name_skipped_lines(layout: Layout) -> None:
+    captions = layout.indices(CAPTION, layout.blocks[0].start)
+    if notes := [at for at in captions if not layout.lines[at].startswith(("#", "%"))]:
         more = f" and {len(notes) - 1} more" * (len(notes) > 1)
         log.warning("%s: skipped line %d%s, which is no pattern", layout.path, notes[0] + 1, more)
 

@@ -21,7 +21,8 @@ SEPARATORS = ("\t", ";", ",", " ")
 
 _GOLDEN = (1 + math.sqrt(5)) / 2
 _WORDS = {"true": 1.0, "false": 0.0, "?": math.nan, "": math.nan}
-_BRACKETED = re.compile(r"\s*\[+\s*[-+]?[\d.]+[\s,]+[-+]?[\d.]")
+_COMMENT = re.compile(r"(?<=[\d\]}]),? +# .*")
+_BRACKETED = re.compile(r"\s*[\[{]+\s*[-+]?[\d.]+[\s,]+[-+]?[\d.]")
 _INVISIBLE = str.maketrans("\xa0", " ", "\u200b\ufe0f\ufeff")
 _NO_DATA = re.compile(r'```\w*\s*|"?sep=.?"?\s*')
 _FORMULA = re.compile(r"'*(\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n])")
@@ -53,7 +54,7 @@ def read_lines(path: FilePath) -> list[str]:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > MAX_LINES:
         raise LimitError(f"{path}: has more than {MAX_LINES:,} lines, the limit; split it")
-    lines = text.split("\n")
+    lines = text.removesuffix("\x1a").split("\n")  # DOS ended a file with Ctrl-Z.
     if not lines[-1]:
         lines.pop()
     if "`" not in text and "=" not in text:
@@ -164,7 +165,9 @@ def restored(text: str) -> str:
 
 
 def unadorned(lines: list[str]) -> list[str]:
-    """Lines without the brackets of a printed array, or what word processors slip in."""
+    """Lines without what word processors slip in, or the brackets and comments of source code."""
+    lines = [line if line.isascii() else line.translate(_INVISIBLE) for line in lines]
+    lines = [_COMMENT.sub("", line) if " #" in line else line for line in lines]
     if any(_BRACKETED.match(line) for line in lines[:9]):
-        lines = [line.strip().rstrip(",;").strip("[]") for line in lines]
-    return [line if line.isascii() else line.translate(_INVISIBLE) for line in lines]
+        lines = [line.strip().rstrip(",;").strip("[]{}") for line in lines]
+    return lines

@@ -51,6 +51,7 @@ def write_patterns(
 
     Args:
         values: the first axis counts the patterns. NaN and masked cells are unknown.
+            For a picture file, one picture alone will do.
         labels: one for each pattern. They name the files in a folder.
         like: what `read_patterns` gave. The output keeps those files' formats, marks, colours
             and names, and never replaces one of them.
@@ -59,7 +60,7 @@ def write_patterns(
     Returns:
         The paths written. Several pictures for `out.png` become `out-1.png` and so on.
     """
-    stack = _as_stack(values, labels, like)
+    stack = _as_stack(values, like, as_pictures=_suffix(Path(path)) in SUFFIXES)
     names = Labels.read(labels, len(stack)).as_list()
     sources = like.sources if like else []
     binary = is_binary(stack) and (like is None or not _has_levels(like))
@@ -83,11 +84,12 @@ def write_patterns(
     return [output.path for output in outputs]
 
 
-def _as_stack(values: Any, labels: Any, like: PatternFiles | None) -> Array:
+def _as_stack(values: Any, like: PatternFiles | None, as_pictures: bool) -> Array:
     """The patterns, with the shape of the pictures that they came from, if they were flat."""
     stack = stack_of_patterns(values, name="values")
     if like is None:
-        return stack
+        is_colour = stack.shape[2:] == (3,) and not is_binary(stack)
+        return stack[None] if as_pictures and (stack.ndim == 2 or is_colour) else stack
     if stack.shape == like.values.shape[1:]:
         stack = stack[None]
     shape = max((source.values.shape[1:] for source in like.sources), key=len)
