@@ -198,3 +198,8 @@ def test_matches_agree_with_trying_everything(size, seed):
         assert run.overlap == pytest.approx(overlaps[run.nearest])
         found = (run.nearest, "abcd"[run.nearest]) if run.match == "stored" else (-1, None)
         assert (run.index, run.label) == found
+
+
+def test_a_record_starts_with_the_probe_even_if_no_sweep_is_run():
+    out = hf.Hopfield(signs("++--")).recall(signs("+??-"), max_sweeps=0, record=True)
+    assert_array_equal(out.trajectory.filled(0), [[1, 0, 0, -1], out.states])

@@ -41,8 +41,11 @@ class Recorder:
         require_room(self._bytes, "the record of this run", "lower max_sweeps=, or record less")
 
     def amend(self, probes: Mask, states: Signs, energies: Floats) -> None:
-        """Count a change made between sweeps as part of the last one."""
+        """Count a change made between sweeps as part of the last one, and never of the probe."""
         for row in np.flatnonzero(probes):
+            if len(self.states[row]) == 1:
+                self.states[row].append(states[row])
+                self.energies[row].append(0.0)
             self.states[row][-1], self.energies[row][-1] = states[row].copy(), energies.item(row)
 
     def _add_updates(self, row: int, log: Array, energy: float | None) -> None:
