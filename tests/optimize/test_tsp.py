@@ -76,6 +76,11 @@ def test_any_map_gives_a_valid_tour(points, sweeps):
     assert sorted(found.tour) == list(range(len(points)))
 
 
+def test_a_hurried_network_still_gives_a_fair_tour():
+    found = hf.solve_tsp(np.random.default_rng(0).random((300, 2)), sweeps=20, reads=1, rng=0)
+    assert found.network_value < 1.3 * found.value
+
+
 def test_a_triangle_is_mirrored_and_the_diagonal_ignored():
     full = random_distances(9, 0, True)
     forms = (full, np.triu(full), np.tril(full), full + 9999 * np.eye(9, dtype=int))

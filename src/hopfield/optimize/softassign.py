@@ -11,7 +11,6 @@ same for every tour, so it only pushes the outputs toward 0 and 1 as T falls.
 """
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from hopfield.core.arrays import Array, Floats
 
@@ -76,8 +75,16 @@ class Softassign:
             self._normalise(temperature)
 
     def tours(self) -> Array:
-        """For each replica, the valid tour that is nearest to its outputs."""
-        return np.array([linear_sum_assignment(-outputs)[1] for outputs in self.outputs])
+        """Each replica's cities, in the order of the places where their outputs peak.
+
+        That is a valid tour even where two cities share a place: they go by the way that they lean.
+        """
+        peaks = self.outputs.argmax(axis=1, keepdims=True)
+        before, after = (
+            np.take_along_axis(self.outputs, (peaks + step) % self._network.size, axis=1)
+            for step in (-1, 1)
+        )
+        return np.asarray((peaks + after - before)[:, 0].argsort(axis=1, kind="stable"))
 
     def _normalise(self, temperature: float) -> None:
         """Each city's scale is kept from step to step as a price, so a few rounds are enough."""
