@@ -72,6 +72,10 @@ def test_a_row_is_a_pattern_unless_shape_or_blank_lines_say_otherwise(saved):
     assert hf.read_patterns(saved("1,0|0,1|1,1"), 3).values.tolist() == [[1, 0, 1], [0, 1, 1]]
 
 
+def test_empty_rows_do_not_make_a_table_a_drawing(saved):
+    assert hf.read_patterns(saved("1,-1,1,-1|,,,,,,,,|,,,,,,,,")).values.shape == (1, 4)
+
+
 def test_the_names_of_rows_are_no_labels_for_columns(saved):
     read = hf.read_patterns(saved("a,1,0|b,0,1|c,1,1|d,0,0"), 4)
     assert (read.values.tolist(), read.labels) == ([[1, 0, 1, 0], [0, 1, 1, 0]], None)

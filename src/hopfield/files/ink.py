@@ -94,7 +94,7 @@ def _scan(levels: Array, lossy: bool) -> Drawing | None:
     if not lossy and max(levels.shape) < _SMALLEST_SCAN:
         return None
     shades = _shades(levels)
-    studied = _spread(shades)
+    studied = _spread(shades).copy()
     if lossy and levels.ndim == 2 and _is_black_and_white(studied):
         return Drawing(shades < 128)
     counts = np.bincount(studied.ravel(), minlength=256)
@@ -120,7 +120,7 @@ def _scan(levels: Array, lossy: bool) -> Drawing | None:
     is_flat = distance <= _TOLERANCE / 2 * (paper - ink)
     if counts[last_dark + 1 :] @ is_flat[last_dark + 1 :] < 0.7 * light:
         return None
-    away = np.count_nonzero(is_other[studied] & ~_near_an_edge(on))
+    away = _count_away_from_edges(on, is_other.take(studied))
     return Drawing(on) if away <= rarer // 10 and away <= studied.size // 100 else None
 
 
@@ -141,17 +141,14 @@ def _has_one_ink(colours: Array, shades: Array, ink: int, paper: int) -> bool:
     return True
 
 
-def _near_an_edge(on: Mask) -> Mask:
-    """For the studied pixels, whether both ink and paper lie within a few pixels."""
-    reach, step = max(2, min(on.shape) // 200), _step(on)
-    padded = np.pad(on, reach, mode="edge")
-    height, width = on.shape
-    centre = on[::step, ::step]
-    near = np.zeros(centre.shape, bool)
-    for down in (0, reach, 2 * reach):
-        for right in (0, reach, 2 * reach):
-            near |= padded[down : down + height : step, right : right + width : step] != centre
-    return near
+def _count_away_from_edges(on: Mask, marked: Mask) -> int:
+    """How many of the `marked` studied pixels have only ink, or only paper, around them."""
+    reach = max(2, min(on.shape) // 200) * np.array([[-1], [0], [1]])
+    down, across = np.divmod(np.flatnonzero(marked), marked.shape[1])
+    rows = np.clip(down * _step(on) + reach, 0, on.shape[0] - 1)
+    columns = np.clip(across * _step(on) + reach, 0, on.shape[1] - 1)
+    around = on[rows[:, None], columns].reshape(9, -1)
+    return int(np.count_nonzero(around.all(axis=0) == around.any(axis=0)))
 
 
 def _shades(levels: Array) -> Array:

@@ -88,7 +88,7 @@ def is_table(lines: Sequence[str], separator: str, marks: str) -> bool:
             widths.add(len(cells))
         elif numeric and max(map(len, cells)) == 1:
             either[len(cells)] += len(line)
-        elif used <= set(marks):
+        elif used <= set(marks) and line.strip(" \t,;"):
             drawing += len(line)
     as_numbers = sum(weight for width, weight in either.items() if width in widths)
     return numbers + as_numbers > drawing + either.total() - as_numbers
