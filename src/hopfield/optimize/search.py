@@ -80,13 +80,14 @@ class Search(Generic[G]):
                     break
                 own = range(first, last)
                 group = self._start(np.random.default_rng([seed, first]), own)
-                self._anneal(group, own, schedule, sweeps)
+                if self._anneal(group, own, schedule, sweeps) < sweeps:
+                    break  # the clock ended it, so only scraps of time are left
 
         total = (budget.deadline - perf_counter()) * workers if budget.timed else groups * sweeps
         with progress("Annealing", total) as self._advance:
             in_chunks(work, workers, 1, workers)
 
-    def _anneal(self, group: G, reads: range, schedule: Floats, sweeps: int) -> None:
+    def _anneal(self, group: G, reads: range, schedule: Floats, sweeps: int) -> int:
         done, reached = 0, 0
         try:
             for count, reached, seconds in _cool(group, schedule, sweeps, self._budget.deadline):  # noqa: B007
@@ -105,6 +106,7 @@ class Search(Generic[G]):
             self._hand_over(group, reads, done)
             raise
         self._hand_over(group, reads, done)
+        return done
 
     def _hand_over(self, group: G, reads: range, sweeps: int) -> None:
         with self._lock:
