@@ -9,7 +9,7 @@ from hopfield.core.coding import is_binary
 from hopfield.core.options import generator, numbers, real_number
 from hopfield.core.shapes import stack_of_patterns
 
-_BLOCK_CELLS = 2**20
+_BLOCK_CELLS = 2**15
 
 
 def corrupt(patterns: Any, noise: float = 0.0, hide: float = 0.0, rng: Seed = None) -> Array:
@@ -40,9 +40,12 @@ def _noisy(rows: Array, changed: Mask, random: np.random.Generator) -> Array:
     low, high = np.nanmin(rows).item(), np.nanmax(rows).item()
     # A -1/+1 probe may have 0 for its unknown cells, which stay so.
     if is_binary(rows) or (low == -1 and high <= 1 and is_binary(np.abs(rows))):
-        if low == -1 or low == high == 1:
-            return np.where(changed, -rows.astype(np.result_type(rows, np.int8)), rows)
-        return np.where(changed, max(high, 1) - rows, rows)
+        is_signed = low == -1 or low == high == 1
+        if is_signed:
+            rows = rows.astype(np.result_type(rows, np.int8), copy=False)
+        flipped = (0 if is_signed else max(high, 1)) - rows
+        # Arithmetic has no branch to mispredict, as a choice by a random mask has.
+        return np.asarray(rows + changed * (flipped - rows))
     count = np.count_nonzero(changed)
     if rows.dtype.kind == "f":
         rows[changed] = random.uniform(low, high, count)

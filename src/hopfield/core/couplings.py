@@ -37,13 +37,9 @@ class Couplings:
 
     def fields(self, states: Signs, external_input: Array | float = 0.0) -> Floats:
         """h for each state."""
-        return self._weighted_sums(states) + (external_input - self.thresholds)
-
-    def energy(self, states: Signs, external_input: Array | float = 0.0) -> Floats:
-        """E for each state."""
-        bias = external_input - self.thresholds
-        halves = self._weighted_sums(states) / 2 + bias
-        return np.asarray(0.0 - np.vecdot(self.values(states), halves))
+        fields = self._weighted_sums(states)
+        fields += external_input - self.thresholds
+        return fields
 
     def for_units(self, units: Units) -> Self:
         """The same network with the other kind of unit: s = 2x - 1 moves only the thresholds."""

@@ -79,7 +79,7 @@ class Descent:
             check_interrupt()
             left = advance(self.dynamics, self.landscape.form, batch, limit, pace, budget)
             if self.recorder:
-                self.recorder.catch_up(batch, self.energies(), plan.kind.simultaneous)
+                self.recorder.catch_up(batch, plan.kind.simultaneous, batch.caches)
 
     def _relax(self, probes: Mask | slice, free: Mask | np.bool_, gains: Array) -> None:
         batch = self.batch
@@ -88,7 +88,7 @@ class Descent:
         for _ in relax(self.landscape, gains, batch, rows, self.plan.max_sweeps):
             check_interrupt()
             if self.recorder:
-                self.recorder.catch_up(batch, self.landscape.energies(batch.states), True)
+                self.recorder.catch_up(batch, simultaneous=True)
 
     def _draw_undecided(self) -> Mask:
         """Give each undecided cell a random state, and return the probes that had any."""

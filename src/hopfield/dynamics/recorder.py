@@ -14,45 +14,60 @@ _REPLAYED_AT_ONCE = 256
 
 
 class Recorder:
-    """For each probe, a list of its states, one of their energies, and one of its updates."""
+    """Each probe's state and energy at the start and after each sweep, and its single `updates`."""
 
     def __init__(self, landscape: Landscape, probes: Signs) -> None:
         self._landscape = landscape
+        self._states, self._energies = probes.copy(), landscape.energies(probes)
         self._sweeps = np.zeros(len(probes), np.int64)
         self._bytes = 0
-        self.states = [[probe] for probe in probes.copy()]
-        self.energies = [[energy] for energy in landscape.energies(probes).tolist()]
+        # A frame is some probes, with a state and an energy for each.
+        self._frames = [(np.arange(len(probes)), probes.copy(), self._energies.copy())]
         self.updates: list[list[Update]] = [[] for _ in probes]
 
-    def catch_up(self, batch: Batch, energies: Floats, simultaneous: bool) -> None:
+    def catch_up(self, batch: Batch, simultaneous: bool, caches: Array | None = None) -> None:
         """Record the probes that have finished a sweep since the last call."""
-        for row in np.flatnonzero(batch.sweeps > self._sweeps).tolist():
-            state, log = batch.states[row].copy(), batch.logs[row]
-            # A state's energy is worked out once, so that rounding cannot seem to raise it.
-            same = np.array_equal(state, self.states[row][-1])
-            energy = self.energies[row][-1] if same else energies.item(row)
-            if len(log):
-                self._add_updates(row, log[log[:, 0] >= 0], energy if simultaneous else None)
-                log[:] = -1
-            self.states[row].append(state)
-            self.energies[row].append(energy)
-            self._bytes += len(state) + len(log) * _BYTES_AN_UPDATE
+        rows = np.flatnonzero(batch.sweeps > self._sweeps)
         self._sweeps[:] = batch.sweeps
+        states = batch.states[rows]
+        # A state's energy is worked out once, so that rounding cannot seem to raise it.
+        moved = rows[(states != self._states[rows]).any(axis=1)]
+        energies = self._energies.copy()
+        if len(moved):
+            own = None if caches is None else caches[moved]
+            energies[moved] = self._landscape.for_probes(moved).energies(batch.states[moved], own)
+        for row in rows.tolist() if batch.logs.size else ():
+            log = batch.logs[row]
+            self._add_updates(
+                row, log[log[:, 0] >= 0], energies.item(row) if simultaneous else None
+            )
+            log[:] = -1
+        self._states[rows], self._energies = states, energies
+        self._frames.append((rows, states, energies[rows]))
+        self._bytes += states.size + len(rows) * batch.logs.shape[1] * _BYTES_AN_UPDATE
         require_room(self._bytes, "the record of this run", "lower max_sweeps=, or record less")
 
     def amend(self, probes: Mask, states: Signs, energies: Floats) -> None:
         """Count a change made between sweeps as part of the last one, and never of the probe."""
-        for row in np.flatnonzero(probes):
-            if len(self.states[row]) == 1:
-                self.states[row].append(states[row])
-                self.energies[row].append(0.0)
-            self.states[row][-1], self.energies[row][-1] = states[row].copy(), energies.item(row)
+        self._states[probes], self._energies[probes] = states[probes], energies[probes]
+        left = probes.copy()
+        for rows, kept_states, kept_energies in reversed(self._frames[1:]):
+            due = left[rows]
+            kept_states[due], kept_energies[due] = states[rows[due]], energies[rows[due]]
+            left[rows] = False
+        self._frames.append((np.flatnonzero(left), states[left], energies[left]))
+
+    def runs(self) -> tuple[Signs, Floats, list[slice]]:
+        """All the states and energies, one probe after another, and where each probe's lie."""
+        rows, states, energies = map(np.concatenate, zip(*self._frames, strict=True))
+        order, ends = rows.argsort(kind="stable"), np.bincount(rows).cumsum().tolist()
+        return states[order], energies[order], list(map(slice, [0, *ends], ends))
 
     def _add_updates(self, row: int, log: Array, energy: float | None) -> None:
         units, states = log[:, 0].astype(int).tolist(), log[:, 2].astype(int).tolist()
         energies = self._replay(row, units, states) if energy is None else [energy] * len(log)
         fields = (log[:, 1] / self._landscape.divisor + 0.0).tolist()
-        sweep, off = len(self.states[row]), self._landscape.off_value
+        sweep, off = self._sweeps.item(row), self._landscape.off_value
         self.updates[row] += [
             Update(sweep, unit, field, max(state, off), after)
             for unit, field, state, after in zip(units, fields, states, energies, strict=True)
@@ -61,13 +76,13 @@ class Recorder:
     def _replay(self, row: int, units: list[int], states: list[int]) -> list[float]:
         """The energy after each update of a sweep."""
         landscape = self._landscape.for_probes(slice(row, row + 1))
-        state, passed, changes = self.states[row][-1].copy(), [], []
+        state, passed, changes = self._states[row].copy(), [], []
         for unit, new in zip(units, states, strict=True):
             if state[unit] != new:
                 state[unit] = new
                 passed.append(state.copy())
             changes.append(len(passed))
-        energies = [self.updates[row][-1].energy if self.updates[row] else self.energies[row][-1]]
+        energies = [self.updates[row][-1].energy if self.updates[row] else self._energies.item(row)]
         for start in range(0, len(passed), _REPLAYED_AT_ONCE):
             check_interrupt()
             block = np.array(passed[start : start + _REPLAYED_AT_ONCE])

@@ -32,7 +32,7 @@ from hopfield.dynamics.plan import Plan, Record
 from hopfield.dynamics.polynomial import Polynomial
 from hopfield.dynamics.streams import new_streams
 from hopfield.memories.keeping import PatternKeeper
-from hopfield.memories.recalling import Probes, descend, joined_fields
+from hopfield.memories.recalling import Probes, descend, energies_of, joined_fields
 
 Degree: TypeAlias = Literal["exp"] | int
 
@@ -111,9 +111,7 @@ class DenseMemory(PatternKeeper[BinaryPatterns]):
 
     def energy(self, states: Any, *, zero: Zero = None) -> Any:
         """E of one state, or of each in a batch."""
-        read = self._read(states, zero=zero, name="state")
-        energies = self.landscape.energies(read.signs)
-        return energies if read.is_batch else energies.item()
+        return energies_of(self.landscape, self._read(states, zero=zero, name="state"))
 
     def overlaps(self, states: Any, *, zero: Zero = None) -> Floats:
         """How like each stored pattern each state is, from 1 (the same) to -1 (its inverse)."""

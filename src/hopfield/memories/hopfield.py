@@ -30,7 +30,7 @@ from hopfield.memories.learned import (
     rule_settings,
 )
 from hopfield.memories.network import Network, read_stored
-from hopfield.memories.recalling import Probes, recall
+from hopfield.memories.recalling import Probes, energies_of, recall
 from hopfield.rules import RuleLike, as_rule
 
 
@@ -146,8 +146,7 @@ class Hopfield(Network):
     def energy(self, states: Any, *, zero: Zero = None) -> Any:
         """E of one state, or of each in a batch."""
         read = Probes.read(states, self.shape, self.coding, zero=zero, name="state")
-        energies = self.couplings.energy(read.signs, self._external_input)
-        return energies if read.is_batch else energies.item()
+        return energies_of(self.landscape, read)
 
     def fields(self, states: Any, *, zero: Zero = None) -> Floats:
         """h of each unit, in the shape of `states`."""

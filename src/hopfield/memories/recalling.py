@@ -81,9 +81,8 @@ def recall(
         probes.coding.decode(ends, out=states[part])
         return fields
 
-    parts = in_chunks(
-        run, len(probes), chunk_size(len(probes), math.prod(probes.shape)), threads, "Recalling"
-    )
+    size = chunk_size(len(probes), math.prod(probes.shape))
+    parts = in_chunks(run, len(probes), size, threads, "Recalling")
     fields = joined_fields(parts or [run(slice(0))])
     fields |= {"states": states.reshape(-1, *probes.given_shape), "shape": probes.shape}
     return Result(**fields) if probes.is_batch else Result.of_probe(fields)
@@ -107,12 +106,26 @@ def descend(
     if stored is not None:
         fields |= match_fields(stored, probes.signs[part], batch.states)
     if recorder is not None:
-        fields["trajectory"] = [probes.decode(np.array(run)) for run in recorder.states]
-        fields["energies"] = [np.array(run) for run in recorder.energies]
-        fields["energy"] = np.array([run[-1] for run in recorder.energies])
+        states, energies, runs = recorder.runs()
+        values, unknown = probes.decode(states), (states == 0).any(axis=1)
+        whole = np.asarray(values)
+        fields["trajectory"] = [values[run] if unknown[run.start] else whole[run] for run in runs]
+        fields["energies"] = [energies[run] for run in runs]
+        fields["energy"] = energies[[run.stop - 1 for run in runs]]
         if plan.record == "updates":
             fields["updates"] = recorder.updates
     return batch.states, fields
+
+
+def energies_of(landscape: Landscape, states: Probes) -> Any:
+    """The energy of one state, or of each in a batch."""
+    energies = np.empty(len(states))
+
+    def run(part: slice) -> None:
+        energies[part] = landscape.energies(states.signs[part])
+
+    in_chunks(run, len(states), chunk_size(len(states), math.prod(states.shape)), None)
+    return energies if states.is_batch else energies.item()
 
 
 def joined_fields(parts: list[dict[str, Any]]) -> dict[str, Any]:
