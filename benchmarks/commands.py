@@ -45,9 +45,10 @@ def report():
         np.savetxt(folder / "q.csv", np.random.default_rng(0).normal(size=(77, 77)), delimiter=",")
         rows = [_row(folder, number, *command) for number, command in enumerate(COMMANDS)]
     return (
-        "Wall time of a new process on all cores: first with no kernel compiled, and then warm. The "
-        "floor is a script that loads one cached Numba function, and draws an empty plot or reads "
-        "and writes the table with NumPy if the command does. `digits.csv` has 5,000 grey digits."
+        "Wall time of a new process on all cores: first with no kernel compiled, and then warm. "
+        "The floor is a script that loads one cached Numba function, and draws a bare plot or "
+        "reads and writes the table with NumPy if the command does. `digits.csv` has 5,000 grey "
+        "digits."
         "\n\n" + table(["`hopfield`", "First run", "Warm", "Floor", "Over the floor"], rows)
     )
 

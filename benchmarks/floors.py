@@ -23,13 +23,14 @@ def report():
 The time of one call on one thread, and that time over its floor. In cells, patterns and probes,
 {sizes}. Probes have 10% of their cells changed.
 
-| Floor of | Is |
-|---|---|
-| A pairwise recall | One float32 product of the probes with the weights' factors for each sweep that it ran, and a copy of the probes |
-| A dense or modern recall | One float32 product of the probes with the patterns, and that copy |
-| Storing, `add`, `forget`, `load` | A copy of the patterns; under the default also their Gram matrix, its eigenvectors and the basis |
-| `save` | Writing the file's bytes, and `fsync` |
-| `corrupt` | One random number for each cell |
+The floors are:
+
+- for a pairwise recall, one float32 product of the probes with the weights' factors for each sweep
+  that it ran, and a copy of the probes;
+- for a dense or modern recall, one float32 product with the patterns, and that copy;
+- for storing, `add`, `forget` and `load`, a copy of the patterns, or under the default their Gram
+  matrix, its eigenvectors and the basis;
+- for `save`, writing the file's bytes with `fsync`; and for `corrupt`, a random number a cell.
 
 {table(["Feature", *SIZES], rows)}"""
 

@@ -6,7 +6,7 @@ import pytest
 import hopfield as hf
 from benchmarks.harness import random_patterns
 from hopfield.core.alphabet import letters
-from hopfield.memories.choosing import stable_count
+from hopfield.memories.choosing import stable_count, stable_sample
 
 
 @pytest.mark.parametrize(
@@ -69,9 +69,10 @@ def test_a_square_array_needs_a_shape():
 def test_stability_is_counted_on_a_sample_of_a_large_memory(model):
     patterns = random_patterns(1500, 100)
     patterns[750:] = patterns[:750]
-    assert stable_count(hf.store(patterns, model=model)) == (1000, 1000)
-    assert stable_count(hf.store(patterns[:30], model=model)) == (30, 30)
+    assert stable_sample(hf.store(patterns, model=model)).count() == 1000
+    assert "Stable: 1,000 of a sample of 1,000" in str(hf.check(hf.store(patterns, model=model)))
+    assert stable_count(stable_sample(hf.store(patterns[:30], model=model))) == "30 of 30"
 
 
 def test_an_overloaded_network_counts_none_stable():
-    assert stable_count(hf.Hopfield(random_patterns(1100, 300), rule="hebb")) == (0, 1000)
+    assert not stable_sample(hf.Hopfield(random_patterns(1100, 300), rule="hebb")).any()

@@ -202,3 +202,10 @@ def test_the_first_format_still_opens():
 def test_mistakes_are_named(call, message):
     with pytest.raises(hf.InputError, match=message):
         call(hf.ContinuousHopfield.from_weights(SWAP))
+
+
+def test_a_saddle_between_two_patterns_is_no_answer():
+    net = hf.ContinuousHopfield([[1, 1, 1, -1], [1, 1, 1, 1]])
+    out = net.recall([1, 1, 1, np.nan])
+    assert (out.match, out.index, out.ambiguous) == ("spurious", -1, True)
+    assert net.overlaps([1, 1, 0.5, -0.5]).tolist() == [0.75, 0.5]

@@ -273,3 +273,18 @@ def test_a_saved_memory_opens(tmp_path):
         assert opened.settings == {"beta": 2.5, "similarity": "cosine", "separation": "sparsemax"}
         assert (opened.labels, opened.patterns.dtype) == (["dusk", "dawn"], np.uint8)
         assert opened.patterns.tolist() == [[[9, 20, 60]], [[250, 180, 90]]]
+
+
+def test_pictures_on_another_scale_are_refused():
+    photos = np.random.default_rng(0).integers(256, size=(3, 4, 5), dtype=np.uint8)
+    for stored, other in [(photos, photos / 255), (photos, photos > 99), (photos / 255, photos)]:
+        memory = hf.ModernHopfield(stored)
+        for call in (memory.recall, memory.add):
+            with pytest.raises(hf.InputError, match="scale it to their units"):
+                call(other)
+
+
+def test_a_binary_pattern_is_added_in_the_memorys_own_coding():
+    memory = hf.ModernHopfield(np.array([[0, 255, 255]], np.uint8))
+    memory.add([True, False, True])
+    assert memory.patterns.tolist() == [[0, 255, 255], [255, 0, 255]]

@@ -13,6 +13,7 @@ from hopfield.core.limits import require_room
 from hopfield.core.options import generator, whole_number
 from hopfield.core.text import counted, printable
 from hopfield.memories.base import Memory
+from hopfield.memories.choosing import stable_count, stable_sample
 
 ROBUST_NOISE = 0.1
 """A memory is overloaded if its median pattern survives less, or if any is unstable."""
@@ -29,7 +30,8 @@ class Report:
     Attributes:
         memory: what was checked, in words.
         labels: the patterns' own, or None.
-        stable: whether each pattern is a fixed point.
+        stable: whether each pattern is a fixed point. A dense or modern memory of over 1,000 has
+            a sample tried, and the others masked.
         survives: for each pattern, the largest share of changed cells from which 9 probes in 10
             come back exactly; 0 if it repairs nothing, and NaN if it was outside the sample.
         confusions: which pattern is taken for which, those at the least noise first.
@@ -46,7 +48,7 @@ class Report:
     advice: list[str]
 
     def __str__(self) -> str:
-        lines = [self.memory, f"Stable: {self.stable.sum():,} of {len(self.stable):,}"]
+        lines = [self.memory, f"Stable: {stable_count(self.stable)}"]
         if not self.stable.all():
             lines.append(f"  not stable: {self._names(~self.stable)}")
         lines += self._survival_lines() + self._confusion_lines()
@@ -55,7 +57,7 @@ class Report:
 
     def __repr__(self) -> str:
         return (
-            f"<Report: {self.stable.sum():,} of {len(self.stable):,} stable, the median survives "
+            f"<Report: {stable_count(self.stable)} stable, the median survives "
             f"{_median(self.survives):.0%} noise, {counted(len(self.confusions), 'confusion')}>"
         )
 
@@ -74,9 +76,8 @@ class Report:
             for pattern, other, noise, share in self.confusions[:_CONFUSIONS_SHOWN]
         ]
         more = len(self.confusions) - len(lines)
-        return ["Confused:" if lines else "Confused: none", *lines] + [f"  and {more:,} more"] * (
-            more > 0
-        )
+        rest = [f"  and {more:,} more"] if more else []
+        return ["Confused:" if lines else "Confused: none", *lines, *rest]
 
     def _names(self, chosen: Mask) -> str:
         rows = np.flatnonzero(chosen)
@@ -119,7 +120,7 @@ def check(
     sample = memory.count if sample is None else whole_number("sample", sample)
     require_room(8 * probes * (sample + int(np.prod(memory.shape))), "the probes", "lower probes=")
     rows = random.permutation(memory.count)[:sample]
-    stable, survives = np.array(memory.stable), np.full(memory.count, np.nan)  # type: ignore[attr-defined]
+    stable, survives = stable_sample(memory), np.full(memory.count, np.nan)
     levels, confusions = survival(memory, np.sort(rows), probes, random, threads)
     survives[np.sort(rows)] = levels.clip(0)
     overloaded = not stable.all() or _median(survives) < ROBUST_NOISE
@@ -141,10 +142,8 @@ def _remedy(
     threads: int | None,
 ) -> str:
     """Other memories are built and tried on the same patterns, so the advice is measured."""
-    best, remedy = (
-        (present[0], present[1] + NOISE_LEVELS[1]),
-        ("No other memory does better: use fewer patterns, more cells, or patterns less alike."),
-    )
+    best = present[0], present[1] + NOISE_LEVELS[1]
+    remedy = "No other memory does better: use fewer patterns, more cells, or patterns less alike."
     for call, flags, build in alternatives(memory):
         try:
             other = build()
@@ -153,11 +152,12 @@ def _remedy(
         if (type(other), other.settings) == (type(memory), memory.settings):
             continue
         levels = survival(other, rows, probes, rng, threads)[0]
-        if (score := _score(stable := other.stable, levels.clip(0))) > best:
+        if (score := _score(stable := stable_sample(other), levels.clip(0))) > best:
             best = score
             remedy = (
-                f"Use {call} or `hopfield store {flags}`, with no other option: {stable.sum():,} "
-                f"of {len(stable):,} are then stable, and the median survives {score[1]:.0%} noise."
+                f"Use {call} or `hopfield store {flags}`, with no other option: "
+                f"{stable_count(stable)} are then stable, "
+                f"and the median survives {score[1]:.0%} noise."
             )
             if score[0] == 1 and score[1] >= ROBUST_NOISE:
                 break

@@ -72,9 +72,12 @@ class Coding:
             if -1 in found:
                 raise InputError(f"{name} has both 0 and -1, but this memory's off is 0; {fix}")
             return "off"
-        if -1 not in found and "nan" not in found:
+        if -1 in found:
+            return "unknown"
+        if "nan" not in found:
             raise InputError(f"{name} has 0 but no -1, and this memory holds -1/+1; {fix}")
-        return "unknown"
+        # NaN marks the unknown cells, so these are numbers in a coding whose off is 0.
+        return "off"
 
 
 def is_binary(values: Array) -> bool:

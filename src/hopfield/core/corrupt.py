@@ -6,12 +6,13 @@ import numpy as np
 
 from hopfield.core.arrays import Array, Mask, Seed
 from hopfield.core.coding import is_binary
-from hopfield.core.options import generator, numbers, real_number
+from hopfield.core.options import generator, known_options, numbers, real_number
 from hopfield.core.shapes import stack_of_patterns
 
 _BLOCK_CELLS = 2**15
 
 
+@known_options
 def corrupt(patterns: Any, noise: float = 0.0, hide: float = 0.0, rng: Seed = None) -> Array:
     """A damaged copy of `patterns`, in the same shape and coding.
 

@@ -18,6 +18,10 @@ class InputError(HopfieldError, ValueError):
     """Data or an option that cannot be used."""
 
 
+class OptionError(InputError, TypeError):
+    """A keyword that the call does not have."""
+
+
 class CapacityError(InputError):
     """More patterns than this memory can hold."""
 

@@ -1,18 +1,36 @@
 """Checks of the arguments that users pass, each with an error that names the fix."""
 
+import functools
+import inspect
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from hopfield.core.arrays import Array, Seed, Shape
-from hopfield.core.errors import InputError
+from hopfield.core.errors import InputError, OptionError
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
 
 _CHOICE = str | bool | np.bool_ | None
+
+
+def known_options(function: F) -> F:
+    """Make an unknown keyword an error that lists the known ones."""
+    names = [name for name in inspect.signature(function).parameters if name not in ("self", "cls")]
+
+    @functools.wraps(function)
+    def checked(*arguments: Any, **options: Any) -> Any:
+        for name in options:
+            if name not in names:
+                listed = ", ".join(f"{known}=" for known in names)
+                raise OptionError(f"{name}= is not an option here; choose from {listed}")
+        return function(*arguments, **options)
+
+    return cast(F, checked)
 
 
 def one_of(name: str, value: T, choices: Collection[object]) -> T:

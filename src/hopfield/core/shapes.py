@@ -53,7 +53,8 @@ def is_batch(array: Array, shape: Shape, name: str = "probe") -> bool:
         return False
     if array.shape[1:] in (shape, (size,)):
         return True
-    found = array.shape[1:] if array.ndim > len(shape) else array.shape
+    is_one = array.ndim <= len(shape) or array.size == size
+    found = array.shape if is_one else array.shape[1:]
     raise InputError(
         f"{name} has {_cells(found)}, but this memory's patterns have {_cells(shape)}; "
         "give that shape, or a flat vector, or a batch of either"

@@ -2,16 +2,22 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from hopfield.core.archive import Contents
 from hopfield.core.arrays import Array, Shape
+from hopfield.core.coding import Coding, Zero, is_binary
 from hopfield.core.errors import InputError
 from hopfield.core.options import first_offender, numbers
 from hopfield.core.patterns import Labels
 from hopfield.core.shapes import is_batch, stack_of_patterns
+
+_LEVELS = (np.uint8, np.uint16)
+_BRIGHT = 16
+"""A level that no picture on a scale of 0 to 1 comes near."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +51,31 @@ class RealPatterns:
         """A copy of the patterns, in their own shape."""
         return np.array(self.rows[rows]).reshape(-1, *self.shape)
 
+    @cached_property
+    def coding(self) -> Coding | None:
+        """Their coding, if they are binary."""
+        low, high = self._range
+        return Coding.of(self.rows) if low < high and is_binary(self.rows) else None
+
+    def in_own_units(self, array: Array, zero: Zero, name: str) -> Array:
+        """Binary cells in these patterns' coding. Cells plainly in other units are refused."""
+        if self.coding and is_binary(array):
+            signs = self.coding.read_probes(array, zero, name)
+            cells = np.where(signs > 0, self.coding.on, self.coding.off)
+            return cells if signs.all() else np.where(signs == 0, np.nan, cells)
+        if self._is_on_another_scale(array):
+            low, high = self._range
+            raise InputError(
+                f"{name} goes up to {float(np.nanmax(array)):g}, but this memory's patterns go "
+                f"from {low:g} to {high:g}; scale it to their units, or read it with keep_levels="
+            )
+        return array
+
     def joined(self, more: Any, labels: Any = None) -> Self:
         """These patterns and more, in a dtype that holds both."""
         array = numbers("patterns", more)
         is_batch(array, self.shape, "the new pattern")
-        new = self.read(array, labels, self.shape)
+        new = self.read(self.in_own_units(array, "off", "the new pattern"), labels, self.shape)
         # Whole numbers from a list or a text file need not turn a memory of pictures into int64.
         with np.errstate(invalid="ignore", over="ignore"):
             narrowed = new.rows.astype(self.rows.dtype)
@@ -61,6 +87,18 @@ class RealPatterns:
     def subset(self, kept: Array) -> Self:
         """The patterns that a mask or indices pick."""
         return replace(self, rows=self.rows[kept], labels=Labels(self.labels.values[kept]))
+
+    def _is_on_another_scale(self, array: Array) -> bool:
+        """Whether one side is pictures in whole levels, and the other lies from 0 to 1."""
+        if self.rows.dtype in _LEVELS and array.dtype.kind in "bf":
+            peak = np.fmax.reduce(array, axis=None, initial=0)
+            return bool(0 < peak <= 1 and self.rows.max(axis=1).min() > _BRIGHT)
+        low, high = self._range
+        return array.dtype in _LEVELS and 0 <= low < high <= 1 and array.max(initial=0) > _BRIGHT
+
+    @cached_property
+    def _range(self) -> tuple[float, float]:
+        return float(self.rows.min()), float(self.rows.max())
 
     def to_contents(self) -> Contents:
         """What a memory file keeps of them."""

@@ -70,7 +70,8 @@ def method(function: F) -> F:
 def _cache_folder() -> str:
     digest = hashlib.sha256()
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        if b"dynamics.compiled" in (source := path.read_bytes()):
+        source = path.read_bytes()
+        if path.parent.name == "dynamics" or b"dynamics.compiled" in source:
             digest.update(source)
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     return str(Path(numba.config.CACHE_DIR or user_cache, "hopfield", digest.hexdigest()[:16]))

@@ -3,20 +3,24 @@
 `+`, `-`, `&`, `|`, `^` and `<=` act lane by lane, and a scalar on the right fills every lane. Sums
 wrap around. A comparison gives a mask: -1 (all bits set) where it holds, and 0 elsewhere. LLVM
 lowers the vectors to whatever the processor has, so nothing here belongs to one instruction set.
-
-Kernels inline this code, so naming `dynamics.compiled` here makes an edit renew their cache.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from hopfield.core.arrays import Array, Shape
+
 LANES = 32
+
+_CACHE_LINE = 64
 
 _instruction: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 
@@ -131,3 +135,11 @@ _define(operator.and_, ir.IRBuilder.and_)
 _define(operator.or_, ir.IRBuilder.or_)
 _define(operator.xor, ir.IRBuilder.xor)
 _define(operator.le, _at_most)
+
+
+def aligned_zeros(shape: Shape, dtype: Any) -> Array:
+    """Zeros that start a cache line: a vector that straddles two costs twice as much to load."""
+    count = math.prod(shape)
+    room = np.zeros(count + _CACHE_LINE, dtype)
+    start = -room.ctypes.data % _CACHE_LINE // room.itemsize
+    return room[start : start + count].reshape(shape)

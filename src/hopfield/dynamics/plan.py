@@ -78,12 +78,11 @@ class Plan:
             update = _implied("order", "sequential", update)
         if one_of("record", record, (False, True, "updates")) == "updates":
             _require_traceable(size)
-        sweeps = DEFAULT_MAX_SWEEPS if max_sweeps is None else max_sweeps
         return cls(
             one_of("update", default if update is None else update, UPDATES),
             np.arange(size, dtype=np.uint32) if order is None else _permutation(order, size),
             float(temperature or 0),
-            min(whole_number("max_sweeps", sweeps, least=0), 2**62),
+            sweep_limit(max_sweeps),
             record,
         )
 
@@ -96,6 +95,11 @@ class Plan:
         if self.temperature:
             return Thermal(self.order.copy(), self.temperature * divisor)
         return self.kind.build(self.order.copy())
+
+
+def sweep_limit(max_sweeps: int | None, default: int = DEFAULT_MAX_SWEEPS) -> int:
+    """The user's `max_sweeps=`, as a number that a kernel can count to."""
+    return default if max_sweeps is None else min(whole_number("max_sweeps", max_sweeps, 0), 2**62)
 
 
 def _implied(option: str, implied: str, update: str | None) -> str:

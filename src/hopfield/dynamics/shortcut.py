@@ -20,7 +20,15 @@ from hopfield.core.results import FIXED_POINT, MATCHES, STATUSES, STORED
 from hopfield.dynamics.bits import distance, known_distance
 from hopfield.dynamics.compiled import helper, kernel
 from hopfield.dynamics.exponential import Exponential
-from hopfield.dynamics.lanes import LANES, count_bits, lesser, load, store, zeros_like
+from hopfield.dynamics.lanes import (
+    LANES,
+    aligned_zeros,
+    count_bits,
+    lesser,
+    load,
+    store,
+    zeros_like,
+)
 from hopfield.dynamics.plan import Plan
 
 _BLOCK = 16
@@ -50,7 +58,7 @@ def foresee(
     count, patterns = len(probes), stored.bits
     on, known = pack(probes > 0), pack(probes != 0)
     leaders, clear, energies = np.empty(count, np.int64), np.empty(count, bool), np.empty(count)
-    lanes = _aligned_lanes(2 * patterns.shape[1]).reshape(2, -1, LANES)
+    lanes = aligned_zeros((2, patterns.shape[1], LANES), np.uint64)
     minima = np.empty((-(-len(patterns) // _BLOCK), LANES), np.uint64)
     _find_leaders(
         patterns, form.reach, form.decay, on, known, lanes, minima, leaders, clear, energies
@@ -72,13 +80,6 @@ def foresee(
         "overlap": np.ones(count),
         "ambiguous": np.zeros(count, bool),
     }
-
-
-def _aligned_lanes(count: int) -> Array:
-    """Zeros that start on a cache line: a load that straddles two costs twice as much."""
-    room = np.zeros(count * LANES + 8, np.uint64)
-    start = -room.ctypes.data % 64 // 8
-    return room[start : start + count * LANES]
 
 
 @kernel

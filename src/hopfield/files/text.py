@@ -47,7 +47,7 @@ def read_lines(path: FilePath) -> list[str]:
     from bs4.dammit import UnicodeDammit
 
     encodings = ["utf-8", "windows-1252", "latin-1"]
-    text = UnicodeDammit(read_bytes(path), user_encodings=encodings).unicode_markup or ""
+    text = UnicodeDammit(read_bytes(path) or b"\n", user_encodings=encodings).unicode_markup or ""
     if "\0" in text:
         raise NoDataError(f"{path}: not a text file; from a spreadsheet, save it as CSV")
     if "\r" in text:

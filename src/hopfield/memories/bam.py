@@ -15,13 +15,13 @@ from hopfield.core.archive import Contents
 from hopfield.core.arrays import Floats, Mask, Seed, Shape, Signs
 from hopfield.core.coding import Zero
 from hopfield.core.errors import CapacityError, InputError
-from hopfield.core.options import generator, one_of, whole_number
+from hopfield.core.options import generator, known_options, one_of
 from hopfield.core.pairs import Pairs
 from hopfield.core.results import STATUSES
 from hopfield.core.threads import in_chunks, single_threaded_blas
 from hopfield.dynamics.bidirectional import Exchange
 from hopfield.dynamics.matching import match_fields, overlaps
-from hopfield.dynamics.plan import DEFAULT_MAX_SWEEPS
+from hopfield.dynamics.plan import sweep_limit
 from hopfield.dynamics.streams import new_streams
 from hopfield.memories.learned import rule_from_contents
 from hopfield.memories.pairs import PairMemory, PairResult
@@ -45,6 +45,7 @@ class BAM(PairMemory):
 
     model = "bam"
 
+    @known_options
     def __init__(
         self,
         inputs: Any,
@@ -58,6 +59,7 @@ class BAM(PairMemory):
     ) -> None:
         super().__init__(inputs, outputs, labels, rule, shape, output_shape, rng)
 
+    @known_options
     def recall(
         self,
         inputs: Any = None,
@@ -84,8 +86,7 @@ class BAM(PairMemory):
             threads: all cores by default. The result is the same for any number.
         """
         one_of("record", record, (False, True))
-        limit = DEFAULT_MAX_SWEEPS if max_sweeps is None else max_sweeps
-        limit = min(whole_number("max_sweeps", limit, least=0), 2**62)
+        limit = sweep_limit(max_sweeps)
         cues = self._read_cues(inputs, outputs, zero, clamp, threads)
         ends = [np.empty(cue.signs.shape, cue.coding.dtype) for cue in cues]
         seeds = new_streams(generator(self._rng if rng is None else rng), len(cues[0]))

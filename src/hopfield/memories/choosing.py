@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 
 import hopfield
-from hopfield.core.arrays import Array, Shape
+from hopfield.core.arrays import Array, Mask, Shape
 from hopfield.core.coding import is_binary
 from hopfield.core.corrupt import corrupt
-from hopfield.core.errors import CapacityError, InputError, LimitError
+from hopfield.core.errors import CapacityError, InputError, LimitError, OptionError
 from hopfield.core.options import one_of
-from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.progress import log
 from hopfield.core.shapes import refuse_square, stack_of_patterns
 from hopfield.core.text import counted
-from hopfield.core.vectors import RealPatterns
+from hopfield.memories.keeping import PatternKeeper
 from hopfield.memories.loading import MODELS
 
 SAMPLE = 1000
@@ -65,22 +64,21 @@ def store(
     return memory
 
 
-def stable_count(memory: Any) -> tuple[int, int]:
-    """How many stored patterns are recalled as themselves, and how many were tried.
-
-    All are tried if there are up to 1,000, and else a fixed random sample of 1,000.
-    """
-    if memory.count <= SAMPLE:
-        return int(np.count_nonzero(memory.stable)), memory.count
+def stable_sample(memory: Any) -> Mask:
+    """`memory.stable`; above 1,000 patterns, masked outside a fixed random sample of 1,000."""
+    # Only a memory that compares each probe with every pattern has much to save.
+    if memory.count <= SAMPLE or not isinstance(memory, PatternKeeper):
+        return np.asarray(memory.stable)
     rows = np.sort(np.random.default_rng(0).choice(memory.count, SAMPLE, replace=False))
-    # Taking the sample from `stored` spares unpacking all the patterns.
-    stored = getattr(memory, "stored", None)
-    is_kept = isinstance(stored, BinaryPatterns | RealPatterns)
-    values = memory.stored.values if is_kept else memory.patterns.__getitem__
-    sample = values(rows)
-    index = memory.recall(sample, rng=0).index
-    same = (values(index) == sample).reshape(SAMPLE, -1).all(axis=1)
-    return int(np.count_nonzero(same & (index >= 0))), SAMPLE
+    stable = np.ma.masked_array(np.zeros(memory.count, bool), mask=True)
+    stable[rows] = memory.are_stable(rows)
+    return stable
+
+
+def stable_count(stable: Mask) -> str:
+    """`24 of 26`, or `998 of a sample of 1,000`."""
+    sample = "a sample of " * bool(np.ma.is_masked(stable))
+    return f"{stable.sum():,} of {sample}{np.ma.count(stable):,}"
 
 
 def _implied_model(model: str, options: dict[str, Any]) -> tuple[str, str] | None:
@@ -90,7 +88,7 @@ def _implied_model(model: str, options: dict[str, Any]) -> tuple[str, str] | Non
         takers = [name for name in _NAMES if option in _options_of(name)]
         if not takers:
             known = ", ".join(dict.fromkeys(f"{o}=" for name in _NAMES for o in _options_of(name)))
-            raise InputError(f"no memory has the option {option}=; choose from {known}")
+            raise OptionError(f"no memory has the option {option}=; choose from {known}")
         if chosen and chosen[0] not in takers:
             raise InputError(
                 f"{option}= is for {_NAMES[takers[0]]}, but {chosen[1]}; leave one out"

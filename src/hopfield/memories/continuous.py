@@ -17,16 +17,17 @@ from hopfield.core.coding import Zero
 from hopfield.core.couplings import Couplings
 from hopfield.core.errors import LimitError
 from hopfield.core.links import signs_beyond
-from hopfield.core.options import generator, one_of, positive_number, real_number, whole_number
+from hopfield.core.options import generator, known_options, one_of, positive_number, real_number
 from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.results import MATCHES, SPURIOUS, STATUSES, Result
 from hopfield.core.shapes import arranged, held_cells, per_probe, rows_of
 from hopfield.core.threads import in_chunks, single_threaded_blas
 from hopfield.core.weights import ROUNDING, Factors, Matrix
-from hopfield.dynamics.activations import ACTIVATIONS
+from hopfield.dynamics.activations import ACTIVATIONS, Activation
 from hopfield.dynamics.flow import Flow, Integration
 from hopfield.dynamics.graded import GAIN, gains_of
 from hopfield.dynamics.matching import match_fields
+from hopfield.dynamics.plan import sweep_limit
 from hopfield.memories.learned import Learned, rule_settings
 from hopfield.memories.levels import Levels
 from hopfield.memories.network import Network, read_stored
@@ -68,6 +69,7 @@ class ContinuousHopfield(Network):
 
     model = "continuous"
 
+    @known_options
     def __init__(
         self,
         patterns: Any,
@@ -85,6 +87,7 @@ class ContinuousHopfield(Network):
         self._adopt(Learned.of(stored, None if rule is None else as_rule(rule)))
 
     @classmethod
+    @known_options
     def from_weights(
         cls,
         weights: Any,
@@ -104,6 +107,7 @@ class ContinuousHopfield(Network):
         net._adopt(Couplings(matrix))
         return net
 
+    @known_options
     def recall(
         self,
         probes: Any,
@@ -135,8 +139,7 @@ class ContinuousHopfield(Network):
         one_of("record", record, (False, True))
         generator(rng)
         end = DEFAULT_MAX_TIME if max_time is None else real_number("max_time", max_time) / self.tau
-        steps = DEFAULT_MAX_STEPS if max_sweeps is None else max_sweeps
-        steps = min(whole_number("max_sweeps", steps, least=0), 2**62)
+        steps = sweep_limit(max_sweeps, DEFAULT_MAX_STEPS)
         read = self._read(probes, zero, "probe")
         held = None if clamp is False else held_cells(clamp, read.known, self.shape)
         bias = self._bias(external_input, len(read))
@@ -169,6 +172,13 @@ class ContinuousHopfield(Network):
         read = self._read(states, zero, "state")
         energies = self._energies(read.outputs, self._bias())
         return energies if read.is_batch else energies.item()
+
+    def overlaps(self, states: Any, *, zero: Zero = None) -> Floats:
+        """The mean of state x pattern for each stored one, with the outputs from -1 to 1."""
+        read, stored = self._read(states, zero, "state"), self._with_patterns().stored
+        overlaps = (read.outputs - self._unit.middle) @ stored.signs().T
+        overlaps /= stored.size * (1 - self._unit.middle)
+        return np.asarray(overlaps if read.is_batch else overlaps[0])
 
     def velocity(self, states: Any, *, zero: Zero = None) -> Floats:
         """dv/dt of each unit, in the shape of `states`."""
@@ -238,7 +248,10 @@ class ContinuousHopfield(Network):
         self._external_input = per_probe("external_input", external_input, shape).astype(np.float64)
         self._given_gain = None if gain is None else positive_number("gain", gain)
         self._activation = one_of("activation", activation, ACTIVATIONS)
-        self._unit = ACTIVATIONS[activation]
+
+    @property
+    def _unit(self) -> Activation:
+        return ACTIVATIONS[self._activation]
 
     def _adopt(self, source: Learned | Couplings) -> None:
         learned = source if isinstance(source, Learned) else None
@@ -300,10 +313,10 @@ class ContinuousHopfield(Network):
         return outputs if held is None else np.where(held, starts, outputs)
 
     def _match(self, stored: BinaryPatterns, starts: Floats, ends: Floats) -> dict[str, Any]:
-        """A state is judged by the side of each unit, unless all have faded to the middle."""
+        """A state is judged by the side of each unit, unless one has none, or all have faded."""
         starts, ends = starts - self._unit.middle, ends - self._unit.middle
         fields = match_fields(stored, signs_beyond(starts, 0), signs_beyond(ends, 0))
-        faded = abs(ends).max(axis=1) < _FADED
+        faded = (abs(ends).max(axis=1) < _FADED) | (abs(ends).min(axis=1) < ROUNDING)
         for name, value in {"match": MATCHES[SPURIOUS], "index": -1, "label": None}.items():
             fields[name][faded] = value
         return fields

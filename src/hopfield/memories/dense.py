@@ -17,7 +17,7 @@ from hopfield.core.arrays import Array, Floats, Mask, Seed, Shape, Signs
 from hopfield.core.coding import Zero
 from hopfield.core.errors import InputError
 from hopfield.core.limits import require_room
-from hopfield.core.options import generator, whole_number
+from hopfield.core.options import generator, known_options, whole_number
 from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.results import Result
 from hopfield.core.shapes import refuse_square
@@ -52,6 +52,7 @@ class DenseMemory(PatternKeeper[BinaryPatterns]):
 
     model = "dense"
 
+    @known_options
     def __init__(
         self,
         patterns: Any,
@@ -66,6 +67,7 @@ class DenseMemory(PatternKeeper[BinaryPatterns]):
             refuse_square(patterns)
         self._adopt(BinaryPatterns.read(patterns, labels, shape))
 
+    @known_options
     def recall(
         self,
         probes: Any,
@@ -119,6 +121,11 @@ class DenseMemory(PatternKeeper[BinaryPatterns]):
         require_room(8 * len(read) * self.count, "the overlaps", "ask for fewer states at a time")
         return np.asarray(read.each(overlaps(self.stored, read.signs)))
 
+    def are_stable(self, rows: slice | Array) -> Mask:
+        signs = self.stored.signs(rows)
+        after = self.recall(signs, update="sync", max_sweeps=1, rng=0).states
+        return np.asarray(((after > 0) == (signs > 0)).all(axis=1))
+
     @property
     def degree(self) -> Degree:
         """The energy's: "exp", or a whole number."""
@@ -154,11 +161,6 @@ class DenseMemory(PatternKeeper[BinaryPatterns]):
     def _adopt(self, stored: BinaryPatterns) -> None:
         self.stored, self.coding = stored, stored.coding
         vars(self).pop("landscape", None)
-
-    def _are_stable(self, rows: slice) -> Mask:
-        signs = self.stored.signs(rows)
-        after = self.recall(signs, update="sync", max_sweeps=1, rng=0).states
-        return np.asarray(((after > 0) == (signs > 0)).all(axis=1))
 
     def _read(self, probes: Any, **options: Any) -> Probes:
         return Probes.read(probes, self.shape, self.coding, **options)

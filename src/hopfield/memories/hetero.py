@@ -15,7 +15,7 @@ from hopfield.core.arrays import Array, Mask, Seed, Shape, Signs
 from hopfield.core.coding import Zero
 from hopfield.core.errors import CapacityError, InputError
 from hopfield.core.links import Link
-from hopfield.core.options import generator, one_of
+from hopfield.core.options import generator, known_options, one_of
 from hopfield.core.pairs import Pairs, first_copies
 from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.progress import log
@@ -60,6 +60,7 @@ class HeteroMemory(PairMemory):
     input_layer: Hopfield | None
     output_layer: Hopfield | None
 
+    @known_options
     def __init__(
         self,
         inputs: Any,
@@ -75,6 +76,7 @@ class HeteroMemory(PairMemory):
         self._correct = one_of("correct", correct, ("input", "output", "both", None))
         super().__init__(inputs, outputs, labels, rule, shape, output_shape, rng)
 
+    @known_options
     def recall(
         self,
         inputs: Any,

@@ -14,7 +14,7 @@ from hopfield.core.archive import Contents
 from hopfield.core.arrays import Array, Floats, Mask, Seed, Shape
 from hopfield.core.coding import Coding, Zero
 from hopfield.core.couplings import OFF_VALUE, Couplings, Units
-from hopfield.core.options import generator, one_of
+from hopfield.core.options import generator, known_options, one_of
 from hopfield.core.results import Result
 from hopfield.core.shapes import arranged, per_probe
 from hopfield.core.threads import single_threaded_blas
@@ -51,6 +51,7 @@ class Hopfield(Network):
 
     model = "hopfield"
 
+    @known_options
     def __init__(
         self,
         patterns: Any,
@@ -69,6 +70,7 @@ class Hopfield(Network):
         self._adopt(Learned.of(stored, None if rule is None else as_rule(rule), units))
 
     @classmethod
+    @known_options
     def from_weights(
         cls,
         weights: Any,
@@ -92,6 +94,7 @@ class Hopfield(Network):
         net._adopt(couplings)
         return net
 
+    @known_options
     def recall(
         self,
         probes: Any,

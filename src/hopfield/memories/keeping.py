@@ -57,9 +57,13 @@ class PatternKeeper(Memory, Generic[Stored]):
         stable, step = np.empty(self.count, bool), _CELLS_AT_ONCE // self.size + 1
         with progress("Recalling", self.count) as advance:
             for start in range(0, self.count, step):
-                stable[start : start + step] = self._are_stable(slice(start, start + step))
+                stable[start : start + step] = self.are_stable(slice(start, start + step))
                 advance(step)
         return stable
+
+    @abstractmethod
+    def are_stable(self, rows: slice | Array) -> Mask:
+        """`stable`, for some of the patterns."""
 
     def to_contents(self) -> Contents:
         return {"patterns": self.stored.to_contents(), **self.settings}
@@ -67,7 +71,3 @@ class PatternKeeper(Memory, Generic[Stored]):
     @abstractmethod
     def _adopt(self, stored: Stored) -> None:
         """Hold these patterns from now on."""
-
-    @abstractmethod
-    def _are_stable(self, rows: slice) -> Mask:
-        """`stable`, for some of the patterns."""

@@ -18,17 +18,17 @@ from hopfield.core.options import (
     finite_numbers,
     first_offender,
     generator,
+    known_options,
     numbers,
     one_of,
     positive_number,
-    whole_number,
 )
 from hopfield.core.results import MATCHES, MIXTURE, SPURIOUS, STATUSES, STORED, Result
 from hopfield.core.shapes import held_cells, is_batch, refuse_square
 from hopfield.core.threads import in_chunks, thread_count
 from hopfield.core.vectors import RealPatterns
 from hopfield.dynamics.attention import SEPARATIONS, Attention, Separation
-from hopfield.dynamics.plan import DEFAULT_MAX_SWEEPS
+from hopfield.dynamics.plan import sweep_limit
 from hopfield.dynamics.retrieval import Retrieval, own_betas, scored_at_once
 from hopfield.dynamics.similarity import COSINE, SIMILARITIES, Similarity, Space
 from hopfield.memories.keeping import PatternKeeper
@@ -76,6 +76,7 @@ class ModernHopfield(PatternKeeper[RealPatterns]):
 
     model = "modern"
 
+    @known_options
     def __init__(
         self,
         vectors: Any,
@@ -93,6 +94,7 @@ class ModernHopfield(PatternKeeper[RealPatterns]):
             refuse_square(vectors)
         self._adopt(RealPatterns.read(vectors, labels, shape))
 
+    @known_options
     def recall(
         self,
         probes: Any,
@@ -116,11 +118,7 @@ class ModernHopfield(PatternKeeper[RealPatterns]):
             rng: taken as by the other memories, but nothing here is random.
             threads: all cores by default. The result is the same for any number.
         """
-        limit = DEFAULT_MAX_SWEEPS if max_sweeps is None else max_sweeps
-        limit, record = (
-            whole_number("max_sweeps", limit, 0),
-            one_of("record", record, (False, True)),
-        )
+        limit, record = sweep_limit(max_sweeps), one_of("record", record, (False, True))
         if rng is not None:
             generator(rng)
         rows, given_shape, batch = self._read(probes, zero, "probe")
@@ -180,6 +178,11 @@ class ModernHopfield(PatternKeeper[RealPatterns]):
             overlaps[:, part] = directions @ _directions(self.stored.rows[part]).T
         return overlaps if batch else overlaps[0]
 
+    def are_stable(self, rows: slice | Array) -> Mask:
+        patterns = self.stored.rows[rows]
+        index = self.recall(patterns.reshape(-1, *self.shape)).index
+        return np.asarray((index >= 0) & (self.stored.rows[index] == patterns).all(axis=1))
+
     @property
     def dtype(self) -> np.dtype[Any]:
         """The patterns' own."""
@@ -226,11 +229,6 @@ class ModernHopfield(PatternKeeper[RealPatterns]):
         for derived in ("_attention", "_distances"):
             vars(self).pop(derived, None)
 
-    def _are_stable(self, rows: slice) -> Mask:
-        patterns = self.stored.rows[rows]
-        index = self.recall(patterns.reshape(-1, *self.shape)).index
-        return np.asarray((index >= 0) & (self.stored.rows[index] == patterns).all(axis=1))
-
     @cached_property
     def _attention(self) -> Attention:
         return Attention(Space(self.stored.rows, self.similarity), self.separation)
@@ -248,6 +246,9 @@ class ModernHopfield(PatternKeeper[RealPatterns]):
             raise InputError(f"{where}; give a finite number there, or NaN if it is unknown")
         if one_of("zero", zero, (None, "unknown", "off")) == "unknown":
             array = np.where(array == 0, np.nan, array)
+        # The paper's network takes numbers as they are.
+        if array.dtype == bool or (self.beta, self.similarity) == (None, "euclidean"):
+            array = self.stored.in_own_units(array, zero, name)
         return array.reshape(-1, self.size), array.shape[batch:], batch
 
     def _betas(self, beta: Any, count: int) -> Floats | None:

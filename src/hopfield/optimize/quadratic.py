@@ -14,13 +14,14 @@ import numpy as np
 
 from hopfield.core.arrays import Array, Seed, Signs, describe_shape
 from hopfield.core.errors import InputError
-from hopfield.core.options import finite_numbers
+from hopfield.core.options import finite_numbers, known_options
 from hopfield.optimize import matrices
 from hopfield.optimize.anneal import anneal
 from hopfield.optimize.budget import Budget
 from hopfield.optimize.results import Solution
 
 
+@known_options
 def solve_maxcut(
     adjacency: Any,
     *,
@@ -49,6 +50,7 @@ def solve_maxcut(
     return anneal(weights, np.zeros(edges.shape[0]), read_out, budget, rng, record)
 
 
+@known_options
 def solve_ising(
     *,
     J: Any,
@@ -78,6 +80,7 @@ def solve_ising(
     return anneal(couplings, fields[0].astype(float), read_out, budget, rng, record)
 
 
+@known_options
 def solve_qubo(
     Q: Any,
     *,

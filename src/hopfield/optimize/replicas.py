@@ -8,16 +8,15 @@ import math
 import numpy as np
 from scipy import sparse
 
-from hopfield.core.arrays import Array, Floats, Signs
+from hopfield.core.arrays import Floats, Signs
 from hopfield.core.limits import MAX_BYTES
 from hopfield.dynamics import annealing
-from hopfield.dynamics.lanes import LANES
+from hopfield.dynamics.lanes import LANES, aligned_zeros
 from hopfield.dynamics.streams import new_streams
 from hopfield.optimize.matrices import Matrix, count_entries, entries, is_sparse, with_entries
 from hopfield.optimize.rounding import scaled
 
 _FLIP_RATE = 0.05
-_CACHE_LINE = 64
 
 
 class Network:
@@ -62,7 +61,7 @@ class Replicas:
         dtype = network.tops.dtype
         self._rows, self._tops = network.rows, network.tops[:size]
         self._noise = annealing.new_noise(new_streams(rng, 1), dtype)
-        self._down = _aligned(size * network.width, dtype).reshape(size, network.width)
+        self._down = aligned_zeros((size, network.width), dtype)
         bits = np.unpackbits(np.frombuffer(rng.bytes(self._down.size // 8 + 1), np.uint8))
         self._down[:] = -bits[: self._down.size].view(np.int8).reshape(self._down.shape)
         if first is not None:
@@ -101,10 +100,3 @@ def _choose_width(weights: Matrix, reads: int | None) -> tuple[int, float]:
     # Many short reads stand in for a long one only while chance still separates their energies.
     worth = min(LANES, reads or max(1, 400 / math.sqrt(size)))
     return (LANES, lanes) if lanes < worth * one and footprint <= MAX_BYTES else (1, one)
-
-
-def _aligned(count: int, dtype: np.dtype[np.signedinteger]) -> Array:
-    """An empty array that starts a cache line, so that no vector of lanes straddles two."""
-    spare = np.empty(count + _CACHE_LINE, dtype)
-    start = -spare.ctypes.data % _CACHE_LINE // spare.itemsize
-    return spare[start : start + count]

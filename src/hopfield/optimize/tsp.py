@@ -8,7 +8,7 @@ import numpy as np
 
 from hopfield.core.arrays import Array, Floats, Seed
 from hopfield.core.errors import InputError
-from hopfield.core.options import generator, one_of
+from hopfield.core.options import generator, known_options, one_of
 from hopfield.core.threads import single_threaded_blas
 from hopfield.optimize import polish as local_search
 from hopfield.optimize.budget import Budget
@@ -25,6 +25,7 @@ _GROUP_UNITS = 2**15
 """Small networks run side by side, which spreads the cost of each NumPy call."""
 
 
+@known_options
 def solve_tsp(
     points: Any = None,
     *,
