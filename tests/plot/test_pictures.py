@@ -90,3 +90,13 @@ def test_a_state_graph_has_every_state_and_basin():
 def test_a_large_network_is_refused(draw):
     with pytest.raises(hf.LimitError, match="has room for"):
         draw(np.zeros((30, 30)))
+
+
+def test_a_state_graph_shows_an_energy_of_0_without_its_rounding():
+    shown = texts(hf.plot.state_graph([[0, 0.1, 0.2], [0.1, 0, 0.3], [0.2, 0.3, 0]]))
+    assert sum(text.endswith("E = 0") for text in shown) == 2
+
+
+def test_a_threshold_is_written_as_an_equation():
+    net = hf.Hopfield.from_weights([[0, 1], [1, 0]], thresholds=[0.5, 0])
+    assert "θ = 0.5" in texts(hf.plot.network(net))

@@ -16,6 +16,8 @@ from hopfield.plot.style import COLORS, GREY, INK, arrow, figure_and_axes, numbe
 
 MOST_UNITS = 6
 
+_ROUNDING = 1e-13
+
 
 def state_graph(
     net: Any, update: str = "sequential", order: Any = None, *, ax: Axes | None = None
@@ -32,13 +34,14 @@ def state_graph(
         )
     graph = attractors.state_graph(net, update, order)
     depths, lines = _layout(graph)
+    energies = graph.energies * (abs(graph.energies) > _ROUNDING * abs(graph.energies).max())
     columns, rows = depths.max() + 1, lines.max() + 1
     figure, ax = figure_and_axes(ax, 2.4 * columns + 1.6, 0.3 * rows + 0.5)
     boxes = [
         ax.text(
             -depths[state],
             lines[state],
-            f"{_spelled(signs, net.units)}  E = {number(graph.energies[state])}",
+            f"{_spelled(signs, net.units)}  E = {number(energies[state])}",
             ha="center",
             va="center",
             family="monospace",

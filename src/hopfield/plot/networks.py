@@ -87,7 +87,7 @@ def network(net: Any, *, ax: Axes | None = None) -> Figure:
         x, y = places[unit]
         ax.text(x, y, str(unit), ha="center", va="center_baseline", size=12, zorder=4)
         notes = {"θ": threshold, "input": net.external_input[unit], "self": matrix[unit, unit]}
-        text = "\n".join(f"{name} {number(value)}" for name, value in notes.items() if value)
+        text = "\n".join(f"{name} = {number(value)}" for name, value in notes.items() if value)
         ax.text(1.32 * x, 1.32 * y, text, ha="center", va="center", size=9)
     _draw_arcs(ax, matrix, units)
     ax.set(xlim=(-1.5, 1.5), ylim=(-1.5, 1.5), aspect="equal")
