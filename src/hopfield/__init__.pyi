@@ -9,6 +9,7 @@ from .analysis.check import Report as Report
 from .analysis.check import check as check
 from .analysis.stability import Stability as Stability
 from .analysis.stability import stability as stability
+from .cli.probes import read_probes as read_probes
 from .core.alphabet import letters as letters
 from .core.corrupt import corrupt as corrupt
 from .core.errors import CapacityError as CapacityError

@@ -13,6 +13,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 import hopfield as hf
+from hopfield.cli.options import RULES
 from tests.oracles import signs
 
 LETTERS, NAMES = hf.letters(16)
@@ -83,6 +84,46 @@ def test_a_hand_calculation(cli, tmp_path):
     first_sweep = [line.split()[1:] for line in lines[2:6]]
     assert first_sweep == [s.split() for s in ("0 1 1 -2", "3 -2 0 -2", "2 2 1 -2", "1 2 1 -4")]
     assert lines[-1].endswith("-> 1 1 1 0")
+
+
+def test_the_help_names_every_rule():
+    assert RULES.replace(" or", ",").split(", ") == list(hf.rules.RULES)
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [("-0.1,0,2", [-0.1, 0, 2]), ("0.5", [0.5] * 3), ("1." + "0" * 300, [1] * 3)],
+    ids=["each", "all", "longer than a file's name"],
+)
+def test_thresholds_may_be_typed(cli, tmp_path, typed, expected):
+    (tmp_path / "w.csv").write_text("0,1,1\n1,0,1\n1,1,0\n")
+    cli("store", "--from-weights", "w.csv", "--thresholds", typed, "-o", "m.npz")
+    assert hf.load(tmp_path / "m.npz").thresholds.tolist() == expected
+
+
+def test_a_trace_shows_a_tie_as_0(cli, tmp_path):
+    weights = [[0, -0.5, 0.2], [-0.5, 0, 0.6], [0.2, 0.6, 0]]
+    hf.Hopfield.from_weights(weights, [-0.1, 0, 0], units="binary").save(tmp_path / "m.npz")
+    (tmp_path / "x.csv").write_text("1,1,0")
+    printed = cli("recall", "m.npz", "x.csv", "--update", "sync", "--trace").stdout
+    assert "e-1" not in printed
+    assert printed.splitlines()[7].split() == ["2", "2", "0", "1", "-0.4"]
+
+
+def test_a_trace_shows_both_layers_of_a_bam(cli, tmp_path):
+    hf.BAM(signs("+-+-+- +++---"), signs("++-- +-+-"), rule="hebb").save(tmp_path / "m.npz")
+    (tmp_path / "x.csv").write_text("-1,1,1,-1,-1,-1")
+    lines = cli("recall", "m.npz", "x.csv", "--trace").stdout.splitlines()
+    assert [" ".join(line.split()) for line in lines[:3]] == [
+        "sweep energy inputs outputs",
+        "0 0 -1 1 1 -1 -1 -1 ? ? ? ?",
+        "1 -24 1 1 1 -1 -1 -1 1 -1 1 -1",
+    ]
+
+
+def test_a_modern_memory_keeps_the_levels_of_drawings(cli, letters, tmp_path):
+    cli("store", letters, "--model", "modern", "-o", "new.npz")
+    assert_array_equal(hf.load(tmp_path / "new.npz").patterns, 255 * ~LETTERS[:5])
 
 
 @pytest.mark.parametrize("model", ["hetero", "bam"])

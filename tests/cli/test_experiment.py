@@ -31,6 +31,14 @@ def test_basins_on_the_users_patterns(cli, tmp_path):
     assert found == [("hebb", "5", "1.0"), ("default", "5", "1.0")]
 
 
+def test_outputs_pair_by_label_as_in_store(cli, tmp_path):
+    hf.write_patterns(tmp_path / "x.csv", random_patterns(4, 64), list("abab"))
+    hf.write_patterns(tmp_path / "y.csv", random_patterns(2, 32), list("ba"))
+    options = "--patterns x.csv --outputs y.csv --model hetero --rule default --noise 0.05"
+    cli("experiment", "basins", *options.split(), "--trials", 2, "--jobs", 1, "-o", "out")
+    assert [row["retrieved"] for row in table(tmp_path / "out")] == ["1.0"]
+
+
 @pytest.mark.parametrize(
     ("options", "named"),
     [("--loads 0.1:0.3:0", "--loads"), ("--temperatures 1", "phase"), ("--trials 0", "--trials")],

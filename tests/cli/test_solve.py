@@ -37,7 +37,7 @@ def test_a_tour_is_printed_by_name(cli, tmp_path):
 
 def test_the_problem_is_never_written_over(cli, tmp_path):
     (tmp_path / "g.txt").write_text(SQUARE)
-    assert "problem itself" in cli("solve", "maxcut", "g.txt", "-o", "./g.txt", ok=False).stderr
+    assert "input file" in cli("solve", "maxcut", "g.txt", "-o", "./g.txt", ok=False).stderr
     assert (tmp_path / "g.txt").read_text() == SQUARE
 
 

@@ -10,7 +10,7 @@ from hopfield.cli import options as shared
 from hopfield.cli.console import say
 from hopfield.cli.describing import summary
 from hopfield.cli.options import reading, refuse, sizes
-from hopfield.cli.sources import read_complete, read_for, read_outputs
+from hopfield.cli.sources import read_complete, read_outputs
 from hopfield.core.errors import InputError
 
 
@@ -31,7 +31,7 @@ def add(
         read = read_complete(sources, file_shape or (None if resize else memory.shape), how, False)
     else:
         # This brings pictures to the memory's own channels and depth.
-        read = read_for(memory, sources, file_shape, how)
+        read = hf.read_probes(sources, memory, shape=file_shape, **how)
         read.require_complete(real=True)
     values = read.values.reshape(len(read), -1) if len(memory.shape) == 1 else read.values
     if not isinstance(memory, hf.PairMemory):

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from hopfield.cli import options as shared
 from hopfield.cli.console import say
+from hopfield.cli.sources import read_complete, read_outputs
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
 
@@ -41,9 +42,11 @@ def experiment(
     model: Annotated[
         List, _several(help="hopfield, dense, modern, continuous, bam or hetero.")
     ] = None,
-    rule: Annotated[List, _several(help="hebb unless given; default is the model's own.")] = None,
+    rule: Annotated[
+        List, _several(help=f"{shared.RULES}; default is the model's own. If not given, hebb.")
+    ] = None,
     degree: Annotated[List, _several(help="Of a dense memory: exp, or 2 and up.")] = None,
-    update: Annotated[List, _several(help="The dynamics.")] = None,
+    update: Annotated[List, _several(help=f"{shared.UPDATES}.")] = None,
     activity: Annotated[float, Option(help="The share of random cells that are on.")] = 0.5,
     patterns: Annotated[list[Path] | None, Option(help="Your own, as a file or folder.")] = None,
     outputs: shared.Outputs = None,
@@ -65,6 +68,8 @@ def experiment(
     """Measure capacity, basins or the phase diagram. The same command resumes a killed run.
 
     A LIST is a,b,c, and a range of numbers in it is FIRST:LAST:STEP.
+
+    A rule of your own is a function, so give it to hf.experiments in Python.
     """
     import hopfield as hf
 
@@ -78,20 +83,15 @@ def experiment(
     options |= {"trials": trials, "probes": probes, "threshold": threshold, "seed": seed}
     options |= {"max_sweeps": max_sweeps, "activity": activity, "jobs": jobs}
     options = {name: value for name, value in options.items() if value not in (None, [])}
+    how = shared.reading(resize, binarize, labels, array)
     if patterns:
-        how = shared.reading(resize, binarize, labels, array)
-        options["patterns"] = hf.read_patterns(patterns, shared.sizes("shape", shape), **how).values
+        real = _words(model) == ["modern"]
+        read = read_complete(patterns, shared.sizes("shape", shape), how, real)
+        options["patterns"] = read.values
+        if outputs:
+            options["outputs"] = read_outputs(outputs, read, None, binarize=binarize).values
     else:
-        shared.refuse(
-            "random patterns",
-            shape=shape,
-            resize=resize,
-            binarize=binarize,
-            labels=labels,
-            array=array,
-        )
-    if outputs:
-        options["outputs"] = hf.read_patterns(outputs, binarize=binarize).values
+        shared.refuse("random patterns", outputs=outputs, shape=shape, **how)
     scan = getattr(hf.experiments, "phase_diagram" if kind is Kind.phase else kind.value)
     for line in str(scan(folder=output, scheduler=scheduler, **options)).splitlines():
         say(line)

@@ -18,11 +18,13 @@ _LABELS_SHOWN = 40
 
 def info(
     memory_file: shared.MemoryFile,
-    weights: Annotated[Path | None, Option(help="Write W[to, from] as .csv or .npy.")] = None,
+    weights: Annotated[
+        Path | None, Option(help="Write the weights as .csv or .npy; row i leads to unit i.")
+    ] = None,
     patterns: Annotated[Path | None, Option(help="Write the patterns to a file or folder.")] = None,
     plot: Annotated[Path | None, Option(help="Draw the memory, as .png, .svg or .pdf.")] = None,
     picture: Annotated[
-        str | None, Option(metavar="|".join(_PICTURES), help="What --plot draws.")
+        str | None, Option(help=f"What --plot draws: {', '.join(_PICTURES)}.")
     ] = None,
     json: shared.Json = False,
 ) -> None:

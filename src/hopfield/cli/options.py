@@ -11,6 +11,9 @@ from typer import Argument, Option
 from hopfield.core.errors import InputError, accessing
 
 READING = "How to read the files"
+# Importing the rules would make --help wait for Numba, so a test holds this list to theirs.
+RULES = "hebb, projection, storkey, margin, mpf or covariance"
+UPDATES = "async, random, sequential, sync, greedy or graded"
 
 MemoryFile = Annotated[Path, Argument(metavar="MEMORY.npz", help="A file from `hopfield store`.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
@@ -20,7 +23,7 @@ Shape = Annotated[
 ]
 Resize = Annotated[
     str | None,
-    Option(metavar="HxW", help="Scale every pattern to this size.", rich_help_panel=READING),
+    Option(metavar="HxW", help="Scale to this height and width.", rich_help_panel=READING),
 ]
 Binarize = Annotated[
     bool,

@@ -9,7 +9,6 @@ from typer import Argument, Option
 import hopfield as hf
 from hopfield.cli import options as shared
 from hopfield.cli.options import given_to, reading, refuse, sizes, spare
-from hopfield.cli.sources import is_binary, read_for
 from hopfield.core.errors import InputError
 
 _DAMAGE, _RUN = "Damage the probes first", "How the network runs"
@@ -25,7 +24,7 @@ def recall(
             "--output", "-o", metavar="PATH", help="A file, in its suffix's format, or a folder."
         ),
     ] = None,
-    trace: Annotated[bool, Option("--trace", help="Print each update.")] = False,
+    trace: Annotated[bool, Option("--trace", help="Print each update, or each sweep.")] = False,
     plot: Annotated[Path | None, Option(help="Draw the first 8 recalls.")] = None,
     gif: Annotated[Path | None, Option(help="Animate the first recall.")] = None,
     json: shared.Json = False,
@@ -33,14 +32,14 @@ def recall(
     hide: Annotated[float, Option(help="Share to make unknown.", rich_help_panel=_DAMAGE)] = 0,
     update: Annotated[
         str | None,
-        Option(help="async, random, sequential, sync, greedy or graded.", rich_help_panel=_RUN),
+        Option(help=f"{shared.UPDATES}.", rich_help_panel=_RUN),
     ] = None,
     order: Annotated[
         str | None,
         Option(metavar="I,J,...", help="The units in turn, from 0.", rich_help_panel=_RUN),
     ] = None,
     temperature: Annotated[
-        float | None, Option(help="Needs --max-sweeps.", rich_help_panel=_RUN)
+        float | None, Option(help="Makes units random; needs --max-sweeps.", rich_help_panel=_RUN)
     ] = None,
     max_sweeps: Annotated[int | None, Option(help="Bounds the run.", rich_help_panel=_RUN)] = None,
     clamp: Annotated[
@@ -55,6 +54,14 @@ def recall(
         str | None,
         Option(metavar="unknown|off", help="What 0 means.", rich_help_panel=shared.READING),
     ] = None,
+    unknown: Annotated[
+        str | None,
+        Option(
+            metavar="white|black",
+            help="The colour of a photograph's missing parts.",
+            rich_help_panel=shared.READING,
+        ),
+    ] = None,
     shape: shared.Shape = None,
     resize: shared.Resize = None,
     binarize: shared.Binarize = False,
@@ -64,6 +71,7 @@ def recall(
     """Restore noisy or partial probes, and say what each one came to."""
     import numpy as np
 
+    from hopfield.cli.probes import is_binary
     from hopfield.cli.reporting import answer_of, report, report_json
 
     if plot:
@@ -75,8 +83,10 @@ def recall(
     run |= {"max_sweeps": max_sweeps, "clamp": clamp or None, "threads": threads}
     run = given_to(memory.recall, f"a {memory.model} memory", **run)
     how = reading(resize, binarize, labels, array)
-    meaning = zero and zero.lower()
-    read = read_for(memory, probes, sizes("shape", shape), how, zero=meaning, reverse=reverse)
+    how["unknown"] = unknown and unknown.lower()
+    # Binary probes settle what 0 means file by file, as they are read.
+    (how if is_binary(memory) else run)["zero"] = zero and zero.lower()
+    read = hf.read_probes(probes, memory, shape=sizes("shape", shape), reverse=reverse, **how)
     inputs = [memory_file, *(source.path for source in read.sources)]
     spare(inputs, Path(output) if output else None, plot, gif)
 

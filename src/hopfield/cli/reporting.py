@@ -16,6 +16,7 @@ from hopfield.core.text import counted
 _PROBES_SKETCHED = 4
 _WIDEST_SKETCH = 64
 _LONGEST_VECTOR = 64
+_ROUNDING = 1e-13
 
 
 def answer_of(result: Any, reverse: bool) -> Array:
@@ -41,8 +42,8 @@ def report(
         if trace:
             _say_trace(run)
         answer = answer_of(run, reverse)
-        is_short = answer.ndim == 1 and answer.size <= _LONGEST_VECTOR
-        cells = f" -> {' '.join(f'{cell:.4g}' for cell in answer.tolist())}" if is_short else ""
+        is_short = _is_short(answer)
+        cells = f" -> {_spelled(answer)}" if is_short else ""
         say(f"{name}: {_outcome(run)}{cells}")
         if sketch and len(names) <= _PROBES_SKETCHED and not is_short and _fits(answer.shape):
             pictures = [("probe", probe), ("recalled", answer)]
@@ -66,17 +67,39 @@ def _fits(shape: Shape) -> bool:
     return len(shape) <= 2 and max(grid_of(shape)) <= _WIDEST_SKETCH
 
 
+def _is_short(state: Array) -> bool:
+    return state.ndim == 1 and state.size <= _LONGEST_VECTOR
+
+
+def _spelled(state: Array) -> str:
+    return " ".join("?" if cell is None else f"{cell:.4g}" for cell in state.tolist())
+
+
 def _say_trace(run: Any) -> None:
-    energies = [] if run.energies is None else run.energies.tolist()
     if run.updates is None:
-        _say_row("sweep", "energy")
-        for sweep, energy in enumerate(energies):
-            _say_row(sweep, energy)
+        _say_sweeps(run)
         return
+    rows = [(0, "", "", "", float(run.energies[0])), *run.updates]
+    # A tie must read as 0, and not as the 1e-16 that sums of decimals leave.
+    noise = _ROUNDING * max(abs(cell) for row in rows for cell in row if isinstance(cell, float))
     _say_row("sweep", "unit", "field", "state", "energy")
-    _say_row(0, "", "", "", energies[0])
-    for update in run.updates:
-        _say_row(*update)
+    for row in rows:
+        _say_row(*(0 if isinstance(cell, float) and abs(cell) < noise else cell for cell in row))
+
+
+def _say_sweeps(run: Any) -> None:
+    """Each sweep's energy, and the state of each layer that is short."""
+    layers = {"state": run.trajectory}
+    if hasattr(run, "outputs"):
+        layers = {"inputs": run.trajectory, "outputs": run.output_trajectory}
+    columns = [] if run.energies is None else [["energy", *run.energies.tolist()]]
+    for title, states in layers.items():
+        if _is_short(states[0]):
+            texts = [title, *map(_spelled, states)]
+            width = max(map(len, texts)) + 2
+            columns.append([text.rjust(width) for text in texts])
+    for sweep, row in enumerate(zip(*columns, strict=True), -1):
+        _say_row("sweep" if sweep < 0 else sweep, *row)
 
 
 def _say_row(*cells: object) -> None:

@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from hopfield.cli.console import say, say_json
+from hopfield.cli.options import spare
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
 from hopfield.core.text import counted
@@ -92,9 +93,7 @@ def _check_targets(kind: Kind, file: Path, output: Path | None, plot: Path | Non
         from hopfield.plot.style import picture_format
 
         picture_format(plot)
-    for target in filter(None, (output, plot)):
-        if target.exists() and file.exists() and target.samefile(file):
-            raise InputError(f"{target}: is the problem itself; choose another name")
+    spare([file], output, plot)
 
 
 def _show(kind: Kind, found: "Solution | Tour", names: list[str], in_full: bool) -> None:

@@ -1,4 +1,4 @@
-"""Reading the files that a command names, for a new memory or for one that exists."""
+"""Reading the patterns that a command names, and the other side of each pair."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -27,37 +27,9 @@ def read_complete(paths: Any, shape: Any, how: Mapping[str, Any], real: bool) ->
     return read
 
 
-def read_for(
-    memory: Any,
-    paths: Any,
-    shape: Any,
-    how: Mapping[str, Any],
-    zero: Any = None,
-    reverse: bool = False,
-) -> "PatternFiles":
-    """Probes for a memory; with `reverse`, for the outputs of a memory of pairs."""
-    from hopfield.files.reading import read_probes
-
-    side = memory
-    if isinstance(memory, hf.PairMemory):
-        side = memory.pairs.outputs if reverse else memory.pairs.inputs
-    coding = is_binary(memory) and side.coding
-    dtype = memory.stored.rows.dtype if memory.model == "modern" else None
-    return read_probes(
-        paths, side.shape, binary=coding, dtype=dtype, file_shape=shape, zero=zero, **how
-    )
-
-
-def is_binary(memory: Any) -> bool:
-    """Whether a memory's states are binary."""
-    return memory.model not in ("modern", "continuous")
-
-
-def read_outputs(
-    path: Path, inputs: "PatternFiles", shape: "Shape | None", labels: str | None = None
-) -> Outputs:
+def read_outputs(path: Path, inputs: "PatternFiles", shape: "Shape | None", **how: Any) -> Outputs:
     """Each input's output: the one with its label, if each has just one, and else in order."""
-    read = read_complete(path, shape, {"labels": labels}, real=False)
+    read = read_complete(path, shape, how, real=False)
     places = {str(label): place for place, label in enumerate(read.labels or [])}
     wanted = [str(label) for label in inputs.labels or [None]]
     if len(places) == len(read) and places.keys() >= set(wanted):

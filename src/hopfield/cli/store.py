@@ -13,6 +13,11 @@ from hopfield.cli.options import given_to, reading, refuse, sizes, spare
 from hopfield.cli.sources import read_complete, read_outputs
 from hopfield.core.errors import InputError
 
+PerUnit = Annotated[
+    str | None,
+    Option(metavar="A,B,...|FILE", help="A number for each unit, or one for all."),
+]
+
 
 def store(
     sources: Annotated[
@@ -24,17 +29,15 @@ def store(
     model: Annotated[
         str, Option(help="auto, hopfield, dense or modern; for pairs, hetero or bam.")
     ] = "auto",
-    rule: Annotated[
-        str | None, Option(help="hebb, projection, storkey, margin, mpf or covariance.")
-    ] = None,
+    rule: Annotated[str | None, Option(help=f"{shared.RULES}.")] = None,
     scale: Annotated[
         str | None, Option(help="Divide Hebb's sum by: patterns, neurons or none.")
     ] = None,
     units: Annotated[str | None, Option(help="bipolar (-1/+1) or binary (0/1).")] = None,
     tie: Annotated[str | None, Option(help="At a field of 0: keep or up.")] = None,
     degree: Annotated[int | None, Option(help="Of a dense memory's polynomial energy.")] = None,
-    thresholds: Annotated[Path | None, Option(help="A file with one for each unit.")] = None,
-    external_input: Annotated[Path | None, Option(help="A file with one for each unit.")] = None,
+    thresholds: PerUnit = None,
+    external_input: PerUnit = None,
     from_weights: Annotated[
         Path | None, Option(metavar="W.csv", help="A square matrix, in place of patterns.")
     ] = None,
@@ -53,7 +56,9 @@ def store(
     """Store patterns in the memory that suits them, and say how many are stable."""
     from hopfield.files.matrices import read_matrix, read_vector
 
-    spare([*(sources or []), from_weights, outputs, thresholds, external_input], output)
+    per_unit = {"thresholds": _typed(thresholds), "external_input": _typed(external_input)}
+    files = {name: path for name, path in per_unit.items() if isinstance(path, Path)}
+    spare([*(sources or []), from_weights, outputs, *files.values()], output)
     if output.exists() and not force:
         raise InputError(f"{output}: already exists; replace it with force=, or use `hopfield add`")
     if bool(sources) == bool(from_weights):
@@ -64,8 +69,8 @@ def store(
         "units": units,
         "tie": tie,
         "degree": degree,
-        "thresholds": thresholds and read_vector(thresholds),
-        "external_input": external_input and read_vector(external_input),
+        **per_unit,
+        **{name: read_vector(path) for name, path in files.items()},
     }
     if not outputs:
         pairs_only = {"correct": correct, "output_shape": output_shape}
@@ -81,13 +86,26 @@ def store(
         how = reading(resize, binarize, labels, array)
         read = read_complete(sources, pattern_shape, how, real=model == "modern")
         if outputs:
-            sides = sizes("output_shape", output_shape), output_labels
-            memory = _pairs(read, read_outputs(outputs, read, *sides), model, correct, settings)
+            paired = read_outputs(
+                outputs, read, sizes("output_shape", output_shape), labels=output_labels
+            )
+            memory = _pairs(read, paired, model, correct, settings)
         else:
             given = given_to(hf.store, "patterns", shape=read.values.shape[1:], **settings)
             memory = hf.store(read.values, read.labels, model, **given)
     memory.save(output)
     say(f"{output}: {summary(memory)}")
+
+
+def _typed(text: str | None) -> Any:
+    """The number or the numbers in the text; anything else names a file."""
+    if text is None:
+        return None
+    try:
+        numbers = [float(word) for word in text.replace(",", " ").split()]
+    except ValueError:
+        return Path(text)
+    return numbers[0] if len(numbers) == 1 else numbers
 
 
 def _rule(name: str | None, scale: Any) -> Any:

@@ -1,0 +1,84 @@
+"""Probe files, read to suit a memory. `hopfield recall` and `hf.read_probes` are this one call."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from hopfield.core.arrays import Array, Shape
+from hopfield.core.coding import Zero
+from hopfield.core.errors import InputError
+from hopfield.core.layout import is_colour
+from hopfield.core.options import as_shape, one_of
+from hopfield.files import reading
+from hopfield.files.finding import Paths
+from hopfield.files.source import LabelPlace
+from hopfield.memories.base import Memory
+from hopfield.memories.pairs import PairMemory
+
+_NEARLY = 0.05  # of the range of levels: scanners and JPEG leave no white or black pure
+
+
+def read_probes(
+    path_or_paths: Paths,
+    memory: Memory,
+    *,
+    shape: Shape | int | None = None,
+    resize: Shape | None = None,
+    binarize: bool = False,
+    labels: LabelPlace = None,
+    array: str | None = None,
+    zero: Zero = None,
+    unknown: Literal["white", "black"] | None = None,
+    reverse: bool = False,
+) -> reading.PatternFiles:
+    """The probes in files or folders, with `.values` ready for `memory.recall`.
+
+    Pictures become ink for a binary memory, and take the channels and depth of any other.
+    `shape`, `resize`, `binarize`, `labels` and `array` are as in `read_patterns`.
+
+    Args:
+        zero: what 0 means among numbers, to a binary memory: "unknown" or "off".
+        unknown: the colour of what is missing from photographs, such as a torn corner.
+        reverse: read cues for the outputs of a memory of pairs.
+    """
+    if not isinstance(memory, Memory):
+        raise InputError("give the probes' files, and then the memory that will recall them")
+    one_of("unknown", unknown, (None, "white", "black"))
+    if zero is not None and not is_binary(memory):
+        raise InputError("for a memory of real values, give zero= to its recall")
+    side: Any = memory
+    if isinstance(memory, PairMemory):
+        side = memory.pairs.outputs if reverse else memory.pairs.inputs
+    elif reverse:
+        raise InputError("reverse= is for a memory of pairs; leave it out")
+    read = reading.read_probes(
+        path_or_paths,
+        side.shape,
+        binary=is_binary(memory) and side.coding,
+        dtype=side.stored.rows.dtype if memory.model == "modern" else None,
+        file_shape=None if shape is None else as_shape(shape),
+        resize=resize,
+        binarize=binarize,
+        labels=labels,
+        array=array,
+        zero=zero,
+    )
+    if unknown is None:
+        return read
+    if is_binary(memory) or read.values.dtype not in (np.uint8, np.uint16):
+        raise InputError("unknown= is for grey or colour pictures and their memory; leave it out")
+    return replace(read, values=_without(unknown, read.values))
+
+
+def is_binary(memory: Memory) -> bool:
+    """Whether a memory's states are binary."""
+    return memory.model not in ("modern", "continuous")
+
+
+def _without(colour: str, pictures: Array) -> Array:
+    white = np.iinfo(pictures.dtype).max
+    missing: Any = (white - pictures if colour == "white" else pictures) <= _NEARLY * white
+    if is_colour(pictures.shape[1:]):
+        missing = missing.all(axis=-1, keepdims=True)
+    return np.where(missing, np.float32("nan"), pictures)
