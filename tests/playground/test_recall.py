@@ -76,7 +76,8 @@ def test_continuous_units_fade_into_a_letter(opened, activation):
     assert film["frames"][0] == page.opening["probe"]
     assert (abs(states) < 0.5).any()
     assert np.array_equal(np.sign(states[-1]), SIGNS[0])
-    assert (film["result"]["status"], film["overlaps"][-1][0]) == ("fixed_point", 1)
+    assert film["result"]["status"] == "fixed_point"
+    assert film["overlaps"][-1][0] == pytest.approx((states[-1] * SIGNS[0]).mean(), abs=0.01)
     assert page.ask("matrix")["side"] == 1024
 
 

@@ -7,7 +7,7 @@ sums are exact and rounding cannot decide a tie.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -136,9 +136,7 @@ class Factors(Weights):
 
     def overlaps(self, values: Array) -> Array:
         """F'v for each row v."""
-        return np.asarray(
-            sum(values[:, rows] @ block for rows, block in self._blocks(values.dtype))
-        )
+        return reduce(np.add, (values[:, rows] @ part for rows, part in self._blocks(values.dtype)))
 
     def sums(self, values: Array) -> Array:
         overlaps, sums = self.overlaps(values), np.empty(values.shape, values.dtype)
@@ -157,6 +155,12 @@ class Factors(Weights):
         raw: Array = factors @ factors.T
         np.fill_diagonal(raw, 0)
         return raw
+
+    def matrix(self) -> Floats:
+        # It is symmetric and new, so it needs no turning and no copy.
+        matrix = self.outgoing().astype(np.float64, copy=False)
+        matrix /= self.divisor
+        return matrix
 
     def _blocks(self, dtype: np.dtype[Any]) -> Iterator[tuple[slice, Array]]:
         """F in `dtype`: whole and kept if it is small, else converted a few rows at a time."""

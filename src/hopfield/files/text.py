@@ -62,21 +62,6 @@ def read_lines(path: FilePath) -> list[str]:
     return ["" if _NO_DATA.fullmatch(line) else line for line in lines]
 
 
-def read_rows(path: FilePath) -> list[Row]:
-    """Each row that is not empty, title and header included, without empty cells at its end."""
-    lines = read_lines(path)
-    separator = find_separator(lines)
-    rows = (Row(at, trimmed(split_cells(line, separator))) for at, line in enumerate(lines, 1))
-    return [row for row in rows if row.cells]
-
-
-def split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
-    """The column names, if any, and the rows from the first that is data. A title is dropped."""
-    start = next((at for at, row in enumerate(rows) if is_data(row.cells)), len(rows))
-    named = 0 < start < len(rows) and len(rows[start - 1].cells) >= len(rows[start].cells)
-    return rows[start - 1].cells if named else [], rows[start:]
-
-
 def find_separator(lines: Sequence[str]) -> str:
     """The separator that cuts `lines` into the most numbers and the fewest other cells."""
     lines = sample(lines, 24, 400)

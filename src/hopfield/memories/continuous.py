@@ -30,7 +30,7 @@ from hopfield.dynamics.matching import match_fields
 from hopfield.dynamics.plan import sweep_limit
 from hopfield.memories.learned import Learned, rule_settings
 from hopfield.memories.levels import Levels
-from hopfield.memories.network import Network, read_stored
+from hopfield.memories.network import PairwiseNetwork, read_stored
 from hopfield.memories.recalling import joined_fields
 from hopfield.rules import RuleLike, as_rule
 
@@ -56,7 +56,7 @@ class ContinuousResult(Result):
     times: Any = None
 
 
-class ContinuousHopfield(Network):
+class ContinuousHopfield(PairwiseNetwork):
     """A network of graded units that stores binary patterns as its deepest minima.
 
     Args:

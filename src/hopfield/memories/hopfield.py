@@ -29,12 +29,12 @@ from hopfield.memories.learned import (
     couplings_to_contents,
     rule_settings,
 )
-from hopfield.memories.network import Network, read_stored
+from hopfield.memories.network import PairwiseNetwork, read_stored
 from hopfield.memories.recalling import Probes, energies_of, recall
 from hopfield.rules import RuleLike, as_rule
 
 
-class Hopfield(Network):
+class Hopfield(PairwiseNetwork):
     """A network that stores binary patterns and restores them from noisy or partial probes.
 
     Args:

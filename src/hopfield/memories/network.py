@@ -16,7 +16,7 @@ from hopfield.memories.learned import Learned, refuse_rule_as_labels
 from hopfield.rules import Rule, RuleLike
 
 
-class Network(Memory):
+class PairwiseNetwork(Memory):
     """Its couplings were either `Learned` from patterns, or given as weights."""
 
     couplings: Couplings

@@ -80,7 +80,7 @@ def _is_cheap_to_trace(frames: list[Frame]) -> bool:
 def _shown(network: Network, frames: list[Frame]) -> dict[str, Any]:
     picks = np.linspace(0, len(frames) - 1, min(len(frames), MAX_FRAMES)).round().astype(int)
     states, energies, sweeps = zip(*(frames[pick] for pick in picks), strict=True)
-    overlaps = network.overlaps(np.array(states)) if network.memory.count else None
+    overlaps = network.memory.overlaps(np.array(states)) if network.memory.count else None
     return {
         "frames": [network.grid.encode(state) for state in states],
         "energies": energies,

@@ -7,12 +7,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from hopfield.core.arrays import Array, Floats, Mask
+from hopfield.core.arrays import Floats, Mask
 from hopfield.core.errors import InputError
 from hopfield.core.results import Result
 from hopfield.core.weights import Weights
 from hopfield.dynamics.activations import ACTIVATIONS
-from hopfield.dynamics.matching import overlaps
 from hopfield.dynamics.plan import UPDATES
 from hopfield.playground.grid import Grid
 from hopfield.playground.limits import MAX_INTEGRATED_CELLS, MAX_SWEEPS
@@ -70,10 +69,6 @@ class Network:
         result: Result = self.memory.recall(probe, **options)
         return result
 
-    def overlaps(self, states: Array) -> Floats:
-        """Each state's overlap with each pattern."""
-        return np.asarray(self.memory.overlaps(states))
-
     def _stable(self) -> Mask | None:
         stable: Mask | None = self.memory.stable
         return stable
@@ -120,12 +115,8 @@ class _Continuous(Network):
     has_weights = True
 
     def __init__(self, memory: Any, grid: Grid) -> None:
-        self._middle = ACTIVATIONS[memory.activation].middle
-        super().__init__(memory, replace(grid, low=2 * self._middle - 1, high=1))
-
-    def overlaps(self, states: Array) -> Floats:
-        sides = np.sign(np.nan_to_num(states - self._middle))
-        return overlaps(self.memory.stored, sides.astype(np.int8))
+        middle = ACTIVATIONS[memory.activation].middle
+        super().__init__(memory, replace(grid, low=2 * middle - 1, high=1))
 
     def _stable(self) -> Mask | None:
         """As the memory's own check, but with a bound on how long a pattern is followed."""
