@@ -9,7 +9,6 @@ from .analysis.check import Report as Report
 from .analysis.check import check as check
 from .analysis.stability import Stability as Stability
 from .analysis.stability import stability as stability
-from .cli.probes import read_probes as read_probes
 from .core.alphabet import letters as letters
 from .core.corrupt import corrupt as corrupt
 from .core.errors import CapacityError as CapacityError
@@ -18,6 +17,7 @@ from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
 from .core.results import Result as Result
 from .core.version import __version__ as __version__
+from .files.probes import read_probes as read_probes
 from .files.problems.problem import Problem as Problem
 from .files.problems.reading import read_problem as read_problem
 from .files.problems.writing import write_solution as write_solution

@@ -59,6 +59,14 @@ def test_pictures_go_in_and_come_out_alike(cli, letters, tmp_path):
     assert Image.open(tmp_path / "a.gif").n_frames > 1
 
 
+@pytest.mark.parametrize("kind", [hf.Hopfield, hf.ModernHopfield, hf.ContinuousHopfield])
+def test_pictures_suit_a_memory_of_signs(cli, letters, tmp_path, kind):
+    kind(LETTERS[:5] * 2 - 1).save(tmp_path / "signs.npz")
+    runs = objects(cli("recall", "signs.npz", letters, "--hide", 0.05, "-o", "out", "--json"))
+    assert [run["index"] for run in runs] == [0, 1, 2, 3, 4]
+    assert_array_equal(hf.read_patterns(tmp_path / "out").values, LETTERS[:5])
+
+
 def test_add_forget_and_info(cli, letters, tmp_path):
     np.savez(tmp_path / "more.npz", patterns=LETTERS[5:7].reshape(2, -1))
     cli("add", "m.npz", "more.npz")
@@ -166,6 +174,12 @@ def test_photographs_need_no_option(cli, tmp_path):
         ("recall m.npz letters -o m.npz", "input"),
         ("recall m.npz letters --plot letters/A.png", "input"),
         ("recall letters/A.png letters", "not a hopfield memory"),
+        ("recall m.npz letters -o other.npz", "is a memory file"),
+        ("info m.npz --weights other.npz", "is a memory file"),
+        ("recall m.npz letters/A.png -o a.png --plot a.png", "two outputs"),
+        ("store letters -o letters2 --force", "is a folder"),
+        ("store square.npy -o x.npz", "--shape 16x16 for one picture"),
+        ("add m.npz grey.npy", "grey.npy: has grey levels"),
         ("forget m.npz Z", "the labels are 'A'"),
     ],
 )
@@ -173,6 +187,10 @@ def test_a_mistake_gets_one_line_and_changes_no_file(cli, letters, tmp_path, arg
     def files():
         return {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
 
+    hf.Hopfield(LETTERS[5:9]).save(tmp_path / "other.npz")
+    np.save(tmp_path / "square.npy", LETTERS[0])
+    np.save(tmp_path / "grey.npy", np.arange(256).reshape(1, 16, 16))
+    (tmp_path / "letters2").mkdir()
     before = files()
     (line,) = cli(*arguments.split(), ok=False).stderr.splitlines()
     assert fix in line

@@ -128,7 +128,7 @@ def test_a_point_does_not_depend_on_the_rest_of_the_grid():
     alone = capacity(100, 0.2, noise=0.3, probes=2).table
     among = capacity([50, 100], [0.1, 0.2], noise=[0, 0.1 + 0.2], probes=2).table
     assert [column[-1] for column in among.values()] == [column[0] for column in alone.values()]
-    assert capacity(100, 0.2, noise=0.3, probes=2, seed=1).table["overlap"] != alone["overlap"]
+    assert capacity(100, 0.2, noise=0.3, probes=2, rng=1).table["overlap"] != alone["overlap"]
 
 
 @pytest.mark.parametrize("activity", [0.5, 0.1])
@@ -190,7 +190,7 @@ def test_figures_draw_the_theory_only_where_it_holds():
     ("options", "named"),
     [
         ({"rng": 0}, "seed"),
-        ({"seed": None}, "seed="),
+        ({"rng": -1}, "rng="),
         ({"loads": []}, "loads="),
         ({"loads": -1}, "loads="),
         ({"loads": 0.1, "counts": 3}, "either"),
@@ -219,3 +219,7 @@ def test_figures_draw_the_theory_only_where_it_holds():
 def test_bad_options_name_the_fix(options, named):
     with pytest.raises(hf.InputError, match=named):
         capacity(**options)
+
+
+def test_a_pattern_that_no_field_holds_is_not_retrieved():
+    assert capacity(50, [0.5, 1.2], rule="projection").table["retrieved"].tolist() == [1, 0]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import hopfield as hf
 from hopfield.files.matrices import read_matrix
-from hopfield.files.reading import read_probes
+from hopfield.files.reading import read_fitted
 
 PIECES = [*'01#.X?-,;\t "\n\n\n[]/²', "-1", "1,0", "255", "2 3", "1e999", "nan", "label", "9" * 30]
 SAMPLES = [
@@ -40,7 +40,7 @@ def read_every_way(path, options):
     probes = options | {"shape": options["shape"] or (2, 3)}
     for read in (
         lambda: hf.read_patterns(path, **options).values,
-        lambda: read_probes(path, binary=True, **probes).values,
+        lambda: read_fitted(path, binary=True, **probes).values,
         lambda: read_matrix(path),
     ):
         try:

@@ -6,14 +6,14 @@ from PIL import Image
 
 import hopfield as hf
 from hopfield.core.coding import Coding
-from hopfield.files.reading import read_probes
+from hopfield.files.reading import read_fitted
 
 BIPOLAR, BITS = Coding(-1, 1, "int8"), Coding(0, 1, "bool")
 
 
 def signs(path, shape=(2, 3), coding=BITS, **options):
-    probes = read_probes(path, shape, binary=coding, **options).values
-    return coding.read_probes(probes).reshape(len(probes), -1).tolist()
+    probes = read_fitted(path, shape, binary=coding, **options).values
+    return coding.read_fitted(probes).reshape(len(probes), -1).tolist()
 
 
 @pytest.mark.parametrize("shape", [(2, 3), (6,)])
@@ -61,14 +61,14 @@ def test_a_picture_takes_the_memorys_channels_and_depth(tmp_path):
     Image.fromarray(grey).save(tmp_path / "a.png")
     Image.new("RGB", (3, 2), (255, 0, 0)).save(tmp_path / "red.png")
     assert signs(tmp_path / "a.png") == [[1, -1, 1, -1, -1, 1]]
-    deep = read_probes(tmp_path / "a.png", (2, 3, 3), binary=False, dtype=np.uint16).values
+    deep = read_fitted(tmp_path / "a.png", (2, 3, 3), binary=False, dtype=np.uint16).values
     np.testing.assert_array_equal(deep[0], np.stack([grey * np.uint16(257)] * 3, 2))
-    assert read_probes(tmp_path / "red.png", (6,), binary=False).values.tolist() == [[76] * 6]
+    assert read_fitted(tmp_path / "red.png", (6,), binary=False).values.tolist() == [[76] * 6]
 
 
 def test_a_real_valued_memory_of_bools_takes_ink(tmp_path):
     (path,) = hf.write_patterns(tmp_path / "a.png", [[[1, 0, 0]]])
-    assert read_probes(path, (3,), binary=False, dtype="bool").values.tolist() == [[1, 0, 0]]
+    assert read_fitted(path, (3,), binary=False, dtype="bool").values.tolist() == [[1, 0, 0]]
     assert hf.read_patterns(path, keep_levels=True).values.tolist() == [[[0, 255, 255]]]
 
 

@@ -184,3 +184,9 @@ def test_solutions_are_written_as_text(tmp_path):
     assert (tmp_path / "a.tour").read_text().endswith("TOUR_SECTION\n1\n3\n2\n-1\nEOF\n")
     hf.write_solution(tmp_path / "b.csv", hf.Solution(np.array([-1, 1]), 1, 1, 1))
     assert (tmp_path / "b.csv").read_text() == "name,state\n1,-1\n2,1\n"
+
+
+def test_a_matrix_may_come_as_an_array(tmp_path):
+    np.save(tmp_path / "q.npy", [[-2, 3], [0, -1]])
+    problem = hf.read_problem(tmp_path / "q.npy", "qubo")
+    assert (problem.matrix.tolist(), problem.names) == ([[-2, 3], [0, -1]], ["1", "2"])

@@ -1,7 +1,7 @@
 """`hopfield add` and `hopfield forget`. The file changes only once the new memory is whole."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -29,6 +29,7 @@ def add(
     how, file_shape = reading(resize, binarize, labels, array), sizes("shape", shape)
     if memory.model != "modern":
         read = read_complete(sources, file_shape or (None if resize else memory.shape), how, False)
+        _require_binary(read)
     else:
         # This brings pictures to the memory's own channels and depth.
         read = hf.read_probes(sources, memory, shape=file_shape, **how)
@@ -67,3 +68,14 @@ def forget(
         memory.forget(index)
     memory.save(memory_file)
     say(f"{memory_file}: forgot {before - memory.count:,}; now {summary(memory)}")
+
+
+def _require_binary(read: Any) -> None:
+    from hopfield.core.coding import is_binary
+
+    for source in [] if is_binary(read.values) else read.sources:
+        if not is_binary(source.values):
+            raise InputError(
+                f"{source.path}: has grey levels, but this memory is binary; "
+                "to make it so, use binarize="
+            )

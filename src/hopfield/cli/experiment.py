@@ -80,7 +80,7 @@ def experiment(
     options: dict[str, Any] = {name: _numbers(name, texts) for name, texts in scans.items()}
     options |= {"model": _words(model), "rule": _words(rule), "update": _words(update)}
     options["degree"] = [int(word) if word.isdecimal() else word for word in _words(degree)]
-    options |= {"trials": trials, "probes": probes, "threshold": threshold, "seed": seed}
+    options |= {"trials": trials, "probes": probes, "threshold": threshold, "rng": seed}
     options |= {"max_sweeps": max_sweeps, "activity": activity, "jobs": jobs}
     options = {name: value for name, value in options.items() if value not in (None, [])}
     how = shared.reading(resize, binarize, labels, array)

@@ -78,10 +78,17 @@ def refuse(what: str, **options: Any) -> None:
             raise InputError(f"{name}= has no use with {what}; leave it out")
 
 
-def spare(inputs: Iterable[Path | None], *outputs: Path | None) -> None:
-    """Refuse to write over an input, under any of its names."""
+def spare(inputs: Iterable[Path | None], *outputs: Path | None, memories: bool = True) -> None:
+    """Refuse to write over an input under any of its names, another output, or a memory file."""
+    from hopfield.core.archive import is_memory_file
+
     sources = [source for source in inputs if source and source.exists()]
+    targets = [output.resolve() for output in outputs if output]
     for output in filter(None, outputs):
         with accessing(output):
             if output.is_file() and any(map(output.samefile, sources)):
                 raise InputError(f"{output}: is one of the input files; write to another place")
+            if targets.count(output.resolve()) > 1:
+                raise InputError(f"{output}: is named for two outputs; give each its own file")
+            if memories and output.is_file() and is_memory_file(output):
+                raise InputError(f"{output}: is a memory file; write to another place")

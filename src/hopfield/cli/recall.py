@@ -10,6 +10,7 @@ import hopfield as hf
 from hopfield.cli import options as shared
 from hopfield.cli.options import given_to, reading, refuse, sizes, spare
 from hopfield.core.errors import InputError
+from hopfield.core.progress import log
 
 _DAMAGE, _RUN = "Damage the probes first", "How the network runs"
 _ANIMATED_BY_FLIP_UP_TO = 4096
@@ -71,8 +72,8 @@ def recall(
     """Restore noisy or partial probes, and say what each one came to."""
     import numpy as np
 
-    from hopfield.cli.probes import is_binary
     from hopfield.cli.reporting import answer_of, report, report_json
+    from hopfield.files.probes import is_binary
 
     if plot:
         hf.plot.picture_format(plot)
@@ -85,7 +86,8 @@ def recall(
     how = reading(resize, binarize, labels, array)
     how["unknown"] = unknown and unknown.lower()
     # Binary probes settle what 0 means file by file, as they are read.
-    (how if is_binary(memory) else run)["zero"] = zero and zero.lower()
+    meaning = zero and zero.lower()
+    how["zero"], run["zero"] = (meaning, "off") if is_binary(memory) else (None, meaning)
     read = hf.read_probes(probes, memory, shape=sizes("shape", shape), reverse=reverse, **how)
     inputs = [memory_file, *(source.path for source in read.sources)]
     spare(inputs, Path(output) if output else None, plot, gif)
@@ -104,6 +106,8 @@ def recall(
 
     if output:
         answers = np.concatenate([answer_of(batch, reverse) for batch in batches])
+        if memory.model == "continuous" and all(source.drawn for source in read.sources):
+            answers = answers > (0.5 if memory.activation == "logistic" else 0)
         _write(output, answers, read, isinstance(memory, hf.PairMemory), inputs)
     if plot:
         hf.plot.save_figure(hf.plot.recall(batches[0]), plot)
@@ -125,7 +129,9 @@ def _write(path: str, answers: Any, read: Any, other_side: bool, inputs: list[Pa
     """In the probes' own format and under their labels, unless these are a pair's other side."""
     if other_side:
         names = None if Path(path).suffix else [re.sub(r"\.\w+", "", name) for name in read.names]
-        hf.write_patterns(path, answers, names, spare=inputs)
+        written = hf.write_patterns(path, answers, names, spare=inputs)
     else:
         labels = read.labels if any(source.labels for source in read.sources) else None
-        hf.write_patterns(path, answers, labels, like=read, spare=inputs)
+        written = hf.write_patterns(path, answers, labels, like=read, spare=inputs)
+    if written != [Path(path)]:
+        log.info("wrote %s", written[0] if len(written) == 1 else f"{written[0]} to {written[-1]}")

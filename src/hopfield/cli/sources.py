@@ -27,6 +27,14 @@ def read_complete(paths: Any, shape: Any, how: Mapping[str, Any], real: bool) ->
     return read
 
 
+def is_bare_array(read: "PatternFiles") -> bool:
+    """Whether this is one array with no labels, so that only its shape says what it is."""
+    from hopfield.files.arrays import ArrayStyle
+
+    first, *others = read.sources
+    return isinstance(first.style, ArrayStyle) and not (others or first.labels)
+
+
 def read_outputs(path: Path, inputs: "PatternFiles", shape: "Shape | None", **how: Any) -> Outputs:
     """Each input's output: the one with its label, if each has just one, and else in order."""
     read = read_complete(path, shape, how, real=False)

@@ -10,7 +10,7 @@ from hopfield.cli import options as shared
 from hopfield.cli.console import say
 from hopfield.cli.describing import summary
 from hopfield.cli.options import given_to, reading, refuse, sizes, spare
-from hopfield.cli.sources import read_complete, read_outputs
+from hopfield.cli.sources import is_bare_array, read_complete, read_outputs
 from hopfield.core.errors import InputError
 
 PerUnit = Annotated[
@@ -54,11 +54,14 @@ def store(
     array: shared.ArrayName = None,
 ) -> None:
     """Store patterns in the memory that suits them, and say how many are stable."""
+    from hopfield.core.shapes import refuse_square
     from hopfield.files.matrices import read_matrix, read_vector
 
     per_unit = {"thresholds": _typed(thresholds), "external_input": _typed(external_input)}
     files = {name: path for name, path in per_unit.items() if isinstance(path, Path)}
-    spare([*(sources or []), from_weights, outputs, *files.values()], output)
+    spare([*(sources or []), from_weights, outputs, *files.values()], output, memories=False)
+    if output.is_dir():
+        raise InputError(f"{output}: is a folder; name a file, such as {output / 'memory.npz'}")
     if output.exists() and not force:
         raise InputError(f"{output}: already exists; replace it with force=, or use `hopfield add`")
     if bool(sources) == bool(from_weights):
@@ -91,6 +94,8 @@ def store(
             )
             memory = _pairs(read, paired, model, correct, settings)
         else:
+            if not (shape or rule) and is_bare_array(read):
+                refuse_square(read.values)
             given = given_to(hf.store, "patterns", shape=read.values.shape[1:], **settings)
             memory = hf.store(read.values, read.labels, model, **given)
     memory.save(output)

@@ -8,7 +8,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any, TypeAlias
@@ -60,6 +60,13 @@ def reading_archive(path: FilePath) -> Iterator[Contents]:
             for entry in archive.zip.infolist():
                 require_room(entry.file_size, f"{path}: {entry.filename}", "store fewer patterns")
             yield _join(header, archive)
+
+
+def is_memory_file(path: FilePath) -> bool:
+    """Whether a file is a whole archive with a header, as memory files of any version are."""
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return "header.npy" in archive.namelist()
+    return False
 
 
 def _header(archive: Any) -> Contents:

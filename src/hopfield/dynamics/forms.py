@@ -126,12 +126,12 @@ class Factored(NamedTuple):
         return 0
 
     def caches(self, source: Factors, values: Array) -> Array:
-        caches = np.zeros((len(values), self.factors.shape[1]), self.overlap.dtype)
+        caches: Array = np.zeros((len(values), self.factors.shape[1]), self.overlap.dtype)
         if source.integral:
             overlap_sums(source.patterns[1], values, caches)
         else:
             caches[:, : source.rank] = source.overlaps(values.astype(np.float64))
-        return np.asarray(caches)
+        return caches
 
     def energies(self, caches: Array, values: Array) -> Array:
         squares = np.einsum("pr,pr->p", caches, caches, dtype=np.float64)

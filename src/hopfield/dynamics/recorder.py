@@ -5,6 +5,7 @@ import numpy as np
 from hopfield.core.arrays import Array, Floats, Mask, Signs
 from hopfield.core.limits import require_room
 from hopfield.core.results import Update
+from hopfield.core.shapes import rows_of
 from hopfield.core.threads import check_interrupt
 from hopfield.dynamics.advance import Batch
 from hopfield.dynamics.landscape import Landscape
@@ -66,7 +67,8 @@ class Recorder:
     def _add_updates(self, row: int, log: Array, energy: float | None) -> None:
         units, states = log[:, 0].astype(int).tolist(), log[:, 2].astype(int).tolist()
         energies = self._replay(row, units, states) if energy is None else [energy] * len(log)
-        fields = (log[:, 1] / self._landscape.divisor + 0.0).tolist()
+        is_tie = abs(log[:, 1]) <= rows_of(self._landscape.slack, slice(row, row + 1))[0, units]
+        fields = np.where(is_tie, 0.0, log[:, 1] / self._landscape.divisor).tolist()
         sweep, off = self._sweeps.item(row), self._landscape.off_value
         self.updates[row] += [
             Update(sweep, unit, field, max(state, off), after)

@@ -9,9 +9,10 @@ from typing import Any, Self
 import joblib
 import numpy as np
 
+from hopfield.core.arrays import Seed
 from hopfield.core.errors import InputError, LimitError
 from hopfield.core.limits import require_room
-from hopfield.core.options import numbers, positive_number, real_number, whole_number
+from hopfield.core.options import generator, numbers, positive_number, real_number, whole_number
 from hopfield.core.threads import single_threaded_blas
 from hopfield.core.version import __version__
 from hopfield.dynamics.plan import Plan
@@ -47,7 +48,7 @@ class Design:
         probes: int,
         threshold: float,
         max_sweeps: int | None,
-        seed: int,
+        rng: Seed,
     ) -> Self:
         """The design for each model at each size and count of `grid`."""
         shares = [real_number("noise", share, most=1) for share in listed("noise", noise)]
@@ -57,7 +58,7 @@ class Design:
             whole_number("probes", probes),
             real_number("threshold", threshold, most=1),
             None if max_sweeps is None else whole_number("max_sweeps", max_sweeps),
-            whole_number("seed", seed, least=0),
+            _seed_of(rng),
         )
         setups = []
         for model, (size, count) in itertools.product(models, grid):
@@ -179,6 +180,11 @@ def listed(name: str, usual: Any, given: Any = None) -> list[Any]:
         raise InputError(f"{name}= is empty; give at least one")
     # Rounding lets 0.1 + 0.2 have the same trials as 0.3.
     return [round(value, 12) if isinstance(value, float) else value for value in values]
+
+
+def _seed_of(rng: Seed) -> int:
+    random = generator(rng)
+    return int(rng if isinstance(rng, int | np.integer) else random.integers(2**63))
 
 
 def _require_few(points: int) -> None:

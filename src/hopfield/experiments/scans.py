@@ -27,7 +27,7 @@ class Options(TypedDict, total=False):
     probes: int
     threshold: float
     max_sweeps: int | None
-    seed: int
+    rng: int | np.random.Generator | None
     folder: FilePath | None
     jobs: int | None
     scheduler: str | None
@@ -45,7 +45,7 @@ _DEFAULTS: Options = {
     "probes": 1,
     "threshold": 0.95,
     "max_sweeps": None,
-    "seed": 0,
+    "rng": 0,
     "folder": None,
     "jobs": None,
     "scheduler": None,
@@ -77,7 +77,8 @@ def capacity(
         probes: in each trial, each from another stored pattern.
         threshold: the final overlap from which a probe counts as retrieved; 1 asks for no error.
         max_sweeps: bounds each recall.
-        seed: with a trial's own settings, it fixes that trial.
+        rng: the experiment's seed, which with a trial's own settings fixes that trial. A Generator
+            or None draws one, and the settings keep it.
         folder: keeps the trials as they finish, and then the tables and the figure. The same call
             goes on where a killed run stopped.
         jobs: all cores by default. The table is the same for any number.

@@ -124,11 +124,20 @@ def _in_a_memory(setup: Setup, source: Source, trial: Array) -> Floats:
         out = _recall(setup, memory, probes, condition, trial)
         overlap = overlaps(_answers(memory, out).reshape(targets.shape), targets, answers.variance)
         retrieved = _reaches(overlap, setup.threshold)
+        if not condition.flips and memory.model == "hopfield":
+            retrieved &= _are_held(memory, probes)
         if own and out.nearest is not None:
             # Real patterns can be so alike that the wrong one passes the threshold.
             retrieved &= (answers.rows[out.nearest] == targets).all(axis=1)
         outcome[:] = retrieved, overlap, out.sweeps
     return outcomes
+
+
+def _are_held(net: Any, states: Array) -> Array:
+    """With no field, as under projection past a load of 1, any state stays where it is."""
+    weights = net.couplings.weights
+    fields = net.fields(states).reshape(len(states), -1)
+    return np.asarray((abs(fields) > weights.rounding / weights.divisor).any(axis=1))
 
 
 def _in_an_ensemble(setup: Setup, source: RandomPatterns, trials: Array) -> Floats:

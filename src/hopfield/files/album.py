@@ -8,7 +8,6 @@ import numpy as np
 
 from hopfield.core.arrays import Array, Shape
 from hopfield.core.limits import require_room
-from hopfield.core.progress import log
 from hopfield.files.ink import Drawing, as_drawing, binarized
 from hopfield.files.pictures import PictureStyle, in_depth, white
 from hopfield.files.resizing import resized_ink, resized_levels
@@ -30,11 +29,11 @@ class Album:
 
     resize: Shape | None
     binary: bool | None
-    announce: bool = False
-    """Whether to say so when a picture that is no drawing is made binary."""
     dtype: np.dtype[Any] | None = None
     scans: int = 0
     """How many drawings had more than two colours."""
+    forced: int = 0
+    """How many pictures were made binary, though they were no drawings."""
     _size: int = 0
     _has_ink: bool = False
     _has_tints: bool = False
@@ -77,8 +76,7 @@ class Album:
     def _drawing(self, levels: Array, picture: Picture) -> Drawing | None:
         drawing = as_drawing(levels, lossy=picture.format in ("JPEG", "WEBP"))
         if drawing is None and self.binary:
-            if self.announce:
-                log.info("%s: took the darker part as ink, as the memory is binary", picture.path)
+            self.forced += 1
             return binarized(levels)
         if drawing is None:
             self.binary = False

@@ -66,6 +66,9 @@ class PatternFiles:
                     f'{source.path}, {source.stray}; mend it, or for grey levels use model="modern"'
                 )
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.values, dtype, copy=copy)
+
     def __len__(self) -> int:
         return len(self.values)
 
@@ -116,7 +119,7 @@ def read_patterns(
     return PatternFiles(_joined(stacks, sources, real=album.binary is False), sources)
 
 
-def read_probes(
+def read_fitted(
     path_or_paths: Paths,
     shape: Shape,
     *,
@@ -143,8 +146,11 @@ def read_probes(
     request = Request(as_held, one_of("labels", labels, LABEL_PLACES), array, probes=True)
     depth = np.dtype(dtype) if dtype in (np.uint8, np.uint16) else None
     holds_ink = bool(binary) or dtype in (bool, "bool")
-    album = Album(size, holds_ink or binarize, announce=not binarize, dtype=depth)
+    album = Album(size, holds_ink or binarize, dtype=depth)
     sources = read_sources(path_or_paths, request, album)
+    if album.forced and not binarize:
+        pictures = counted(album.forced, "picture")
+        log.info("took the darker part of %s as ink, as the memory is binary", pictures)
     stacks = []
     for source in sources:
         stack = _scaled(_shaped(source, as_held, size), source, size) if size else source.values
@@ -198,10 +204,10 @@ def _shaped(source: Source, shape: Shape | None, resize: Shape | None) -> Array:
     if is_picture and (resize or found[:2] == shape):
         return source.values
     if not _holds(found, shape):
-        fix = "; to scale it, use resize=" if is_picture else ""
+        fix = f"; to scale it, use resize={shape[:2]}" if is_picture else "; check shape="
         raise InputError(
             f"{source.path}: a pattern is {describe_shape(found)}, "
-            f"but shape= gives {describe_shape(shape)}{fix}"
+            f"but {describe_shape(shape)} is wanted{fix}"
         )
     return source.values.reshape(-1, *shape)
 
@@ -232,7 +238,8 @@ def _fitted(stack: Array, source: Source, shape: Shape) -> Array:
     elif len(found) == 2 and shape == (*found, 3):
         stack = np.stack([stack] * 3, -1)
     if not _holds(stack.shape[1:], shape):
-        fix = "; to scale it, use resize=" if len(found) > 1 else ""
+        size_wanted = shape[:2] if len(shape) > 1 else ""
+        fix = f"; to scale it, use resize={size_wanted}" if len(found) > 1 else ""
         raise InputError(
             f"{source.path}: a probe is {describe_shape(found)}, "
             f"but this memory's patterns are {describe_shape(shape)}{fix}"
@@ -254,7 +261,7 @@ def _binary_probes(stack: Array, source: Source, coding: bool | Coding, zero: Ze
         if zero is None:
             return stack
         coding = Coding(-1, 1, "int8")
-    signs = coding.read_probes(stack, zero, str(source.path))
+    signs = coding.read_fitted(stack, zero, str(source.path))
     return with_unknown(signs > 0, signs == 0)
 
 

@@ -5,10 +5,13 @@ import numpy as np
 from hopfield.core.arrays import FilePath
 from hopfield.core.errors import InputError
 from hopfield.core.options import one_of
+from hopfield.files import matrices
+from hopfield.files.arrays import array_format
+from hopfield.files.opening import opened
 from hopfield.files.problems.edges import has_counts, names_ends, read_counted, read_edges
 from hopfield.files.problems.matrix import BLANK, find_grid, read_matrix
 from hopfield.files.problems.points import names_coordinates, read_points
-from hopfield.files.problems.problem import Problem
+from hopfield.files.problems.problem import Problem, numbered
 from hopfield.files.problems.table import Table
 from hopfield.files.problems.tsplib import is_tsplib, read_tsplib
 from hopfield.files.text import number, read_lines
@@ -17,13 +20,18 @@ from hopfield.optimize.matrices import is_triangular
 
 
 def read_problem(path: FilePath, kind: str, layout: str | None = None) -> Problem:
-    """Read a `"maxcut"`, `"qubo"` or `"tsp"` problem from a Gset, Biq Mac, TSPLIB or CSV file.
+    """Read a "maxcut", "qubo" or "tsp" problem from a Gset, Biq Mac, TSPLIB, CSV or array file.
 
     A CSV file holds `"edges"` (for a tour, `"points"`) or a `"matrix"`. `layout` says which, for
     the smallest files, where the contents leave a doubt.
     """
     one_of("kind", kind, ("maxcut", "qubo", "tsp"))
     one_of("layout", layout, (None, "points" if kind == "tsp" else "edges", "matrix"))
+    with opened(path) as file:
+        is_array = array_format(file.read(8))
+    if is_array:
+        matrix = matrices.read_matrix(path)
+        return Problem(matrix, numbered(len(matrix)))
     lines = read_lines(path)
     if is_tsplib(lines):
         if kind != "tsp":

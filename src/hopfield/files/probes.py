@@ -34,7 +34,7 @@ def read_probes(
 ) -> reading.PatternFiles:
     """The probes in files or folders, with `.values` ready for `memory.recall`.
 
-    Pictures become ink for a binary memory, and take the channels and depth of any other.
+    Pictures become ink for a memory of binary patterns, and else take its channels and depth.
     `shape`, `resize`, `binarize`, `labels` and `array` are as in `read_patterns`.
 
     Args:
@@ -52,11 +52,11 @@ def read_probes(
         side = memory.pairs.outputs if reverse else memory.pairs.inputs
     elif reverse:
         raise InputError("reverse= is for a memory of pairs; leave it out")
-    read = reading.read_probes(
+    read = reading.read_fitted(
         path_or_paths,
         side.shape,
         binary=is_binary(memory) and side.coding,
-        dtype=side.stored.rows.dtype if memory.model == "modern" else None,
+        dtype=_dtype_of_pictures(memory),
         file_shape=None if shape is None else as_shape(shape),
         resize=resize,
         binarize=binarize,
@@ -74,6 +74,14 @@ def read_probes(
 def is_binary(memory: Memory) -> bool:
     """Whether a memory's states are binary."""
     return memory.model not in ("modern", "continuous")
+
+
+def _dtype_of_pictures(memory: Any) -> Any:
+    """bool if they are read as ink. Patterns of 0/255 may well be levels, with 0 for black."""
+    if memory.model != "modern":
+        return bool
+    coding = memory.stored.coding
+    return bool if coding and coding.on == 1 else memory.dtype
 
 
 def _without(colour: str, pictures: Array) -> Array:
