@@ -20,7 +20,7 @@ import hopfield as hf
 from benchmarks.harness import random_patterns
 from hopfield.experiments import runner, trials
 
-SCAN = {"sizes": 40, "loads": [0.1, 0.2], "noise": [0, 0.2], "trials": 30, "probes": 2, "seed": 5}
+SCAN = {"sizes": 40, "loads": [0.1, 0.2], "noise": [0, 0.2], "trials": 30, "probes": 2, "rng": 5}
 RESULTS = 2 * 2 * 30
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
@@ -187,7 +187,7 @@ def test_damaged_trials_are_run_again_and_none_counts_twice(tmp_path, table, dam
 @pytest.mark.parametrize(
     "change",
     [
-        {"seed": 6},
+        {"rng": 6},
         {"trials": 31},
         {"loads": 0.1},
         {"noise": 0.1},

@@ -189,7 +189,7 @@ def test_figures_draw_the_theory_only_where_it_holds():
 @pytest.mark.parametrize(
     ("options", "named"),
     [
-        ({"rng": 0}, "seed"),
+        ({"seed": 0}, "rng"),
         ({"rng": -1}, "rng="),
         ({"loads": []}, "loads="),
         ({"loads": -1}, "loads="),

@@ -92,7 +92,7 @@ def test_margin_finds_the_largest_least_stability(count, seed):
     # Least distance programming (Lawson and Hanson): the shortest w with C w >= 1.
     system = np.vstack([constraints_of(patterns).T, np.ones(patterns.size)])
     target = np.eye(len(system))[-1]
-    residual = system @ optimize.nnls(system, target)[0] - target
+    residual = optimize.lsq_linear(system, target, (0, np.inf), "bvls", tol=1e-13).fun
     best = -residual[:-1] / residual[-1]
     for tolerance in (0.05, 0.002):
         weights = hf.Hopfield(patterns, rule=Margin(tolerance)).weights

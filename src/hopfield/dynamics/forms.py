@@ -126,7 +126,7 @@ class Factored(NamedTuple):
         return 0
 
     def caches(self, source: Factors, values: Array) -> Array:
-        caches: Array = np.zeros((len(values), self.factors.shape[1]), self.overlap.dtype)
+        caches = np.zeros((len(values), self.factors.shape[1]), self.overlap.dtype)
         if source.integral:
             overlap_sums(source.patterns[1], values, caches)
         else:
@@ -136,7 +136,7 @@ class Factored(NamedTuple):
     def energies(self, caches: Array, values: Array) -> Array:
         squares = np.einsum("pr,pr->p", caches, caches, dtype=np.float64)
         own = np.einsum("pi,i->p", values != 0, self.diagonal, dtype=np.float64)
-        return np.asarray(own - squares) / 2
+        return np.asarray((own - squares) / 2)
 
 
 _forms: weakref.WeakKeyDictionary[Weights, Form] = weakref.WeakKeyDictionary()

@@ -261,7 +261,7 @@ def _binary_probes(stack: Array, source: Source, coding: bool | Coding, zero: Ze
         if zero is None:
             return stack
         coding = Coding(-1, 1, "int8")
-    signs = coding.read_fitted(stack, zero, str(source.path))
+    signs = coding.read_probes(stack, zero, str(source.path))
     return with_unknown(signs > 0, signs == 0)
 
 
