@@ -13,7 +13,7 @@ BIPOLAR, BITS = Coding(-1, 1, "int8"), Coding(0, 1, "bool")
 
 def signs(path, shape=(2, 3), coding=BITS, **options):
     probes = read_fitted(path, shape, binary=coding, **options).values
-    return coding.read_fitted(probes).reshape(len(probes), -1).tolist()
+    return coding.read_probes(probes).reshape(len(probes), -1).tolist()
 
 
 @pytest.mark.parametrize("shape", [(2, 3), (6,)])
