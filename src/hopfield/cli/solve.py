@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from hopfield.cli.console import say, say_json
+from hopfield.cli.interrupts import INTERRUPTED
 from hopfield.cli.options import spare
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
@@ -17,8 +18,6 @@ from hopfield.core.text import counted
 if TYPE_CHECKING:
     from hopfield.files.problems.problem import Problem
     from hopfield.optimize.results import Solution, Tour
-
-_INTERRUPTED = 130
 
 
 class Kind(StrEnum):
@@ -80,7 +79,7 @@ def solve(
     if plot:
         _draw(kind, found, problem, plot)
     if interrupted:
-        raise typer.Exit(_INTERRUPTED)
+        raise typer.Exit(INTERRUPTED)
 
 
 def _check_targets(kind: Kind, file: Path, output: Path | None, plot: Path | None) -> None:
