@@ -100,3 +100,9 @@ def test_a_state_graph_shows_an_energy_of_0_without_its_rounding():
 def test_a_threshold_is_written_as_an_equation():
     net = hf.Hopfield.from_weights([[0, 1], [1, 0]], thresholds=[0.5, 0])
     assert "θ = 0.5" in texts(hf.plot.network(net))
+
+
+def test_a_reversed_bam_is_shown_from_its_cue():
+    out = hf.BAM(TWO, signs("+-+ ++-")).recall(outputs=signs("+-+"), record=True)
+    shown = [image[0, :, 0] < 0.5 for image in pixels(hf.plot.recall(out))]
+    assert (shown[0].tolist(), shown[-1].tolist()) == ([1, 0, 1], (TWO[0] > 0).tolist())

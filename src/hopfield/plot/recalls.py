@@ -91,12 +91,16 @@ def layers(run: Any) -> list[tuple[Painter, Any]]:
 
 
 def _panels(run: Any) -> list[tuple[str, Painter, Array]]:
-    (painter, states), *outputs = layers(run)
+    sides = layers(run)
+    # A BAM that was given only its outputs is shown from that side.
+    is_reversed = len(sides) == 2 and np.ma.count(sides[0][1][0]) == 0
+    (painter, states), *outputs = sides[::-1] if is_reversed else sides
     verdict = plain(run.verdict(), longest=20)
     panels = [(f"sweep {sweep}", painter, states[sweep]) for sweep in _milestones(states)]
     if len(states) > 1 or run.trajectory is not None:
         panels.insert(0, ("probe", painter, states[0]))
-    panels.append(("input" if outputs else verdict, painter, states[-1]))
+    title = ("output" if is_reversed else "input") if outputs else verdict
+    panels.append((title, painter, states[-1]))
     return panels + [(verdict, side, passed[-1]) for side, passed in outputs]
 
 
