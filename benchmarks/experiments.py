@@ -6,7 +6,7 @@ import numpy as np
 from hopfieldkit.capacity import empirical_capacity_scan
 
 import hopfield as hf
-from benchmarks.harness import best_time, duration, in_fresh_process, ratio, table
+from benchmarks.harness import best_times, duration, in_fresh_process, ratio, table
 
 LOADS = np.array([0.05, 0.1, 0.15, 0.2, 0.25])
 SCANS = [(20, 30), (100, 30), (100, 300), (250, 30), (500, 10), (1024, 3)]
@@ -18,7 +18,7 @@ def scan_row(size, trials):
     peer = functools.partial(empirical_capacity_scan, size, counts, trials, NOISE, seed=0)
     options = {"noise": int(NOISE * size) / size, "threshold": 1, "max_sweeps": 200, "jobs": 1}
     ours = functools.partial(hf.experiments.capacity, size, counts=counts, trials=trials, **options)
-    theirs, mine = best_time(peer, repeats=3, budget=1), best_time(ours, repeats=30, budget=1)
+    theirs, mine = best_times(peer, ours, budget=4)
     return f"{size:,}", trials, duration(theirs), duration(mine), ratio(theirs / mine, 100)
 
 

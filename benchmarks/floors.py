@@ -26,7 +26,7 @@ The time of one call on one thread, and that time over its floor. In cells, patt
 The floors are:
 
 - for a pairwise recall, one float32 product of the probes with the weights' factors for each sweep
-  that it ran, and a copy of the probes;
+  that it ran, and a copy of the probes; for a greedy one also an `argmax` for each flip;
 - for a dense or modern recall, one float32 product with the patterns, and that copy;
 - for storing, `add`, `forget` and `load`, a copy of the patterns, or under the default their Gram
   matrix, its eigenvectors and the basis;
@@ -70,6 +70,8 @@ def _pairwise(patterns, probes):
     for name, (net, given, options) in cases.items():
         sweeps = np.mean(net.recall(given, rng=0, **options).sweeps)
         floor = sweeps * _product(net.patterns, given, back=True) + _time(given.copy)
+        if options.get("update") == "greedy":
+            floor += size // 10 * _time(np.ones(given.shape, np.float32).argmax)
         yield name, _recall_beside(net, given, floor, **options)
     one_product = _product(patterns, probes, back=True)
     yield "`energy`", _beside(lambda: default.energy(probes), one_product)

@@ -22,6 +22,14 @@ def best_time(job, repeats=5, budget=3.0):
     return min(times[1:])
 
 
+def best_times(*jobs, rounds=25, budget=6.0):
+    """The same for several jobs that take turns, so that a busy spell favours none of them."""
+    times, start = [], time.perf_counter()
+    while len(times) < 2 or (len(times) < rounds and time.perf_counter() - start < budget):
+        times.append([best_time(job, repeats=1) for job in jobs])
+    return np.min(times, axis=0).tolist()
+
+
 def in_fresh_process(code):
     """What `code` prints in a new interpreter, and that interpreter's peak memory in bytes."""
     peak = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"

@@ -6,7 +6,7 @@ import numpy as np
 
 import hopfield as hf
 from benchmarks.harness import (
-    best_time,
+    best_times,
     duration,
     in_fresh_process,
     letters,
@@ -76,12 +76,9 @@ def _recall_rows(size, count, batch):
     patterns = random_patterns(count, size)
     probes = hf.corrupt(patterns[np.arange(batch) % count], 0.1, rng=0)
     peer, few = hopfieldkit.HopfieldNetwork(size).fit(patterns), probes[: max(2, batch // 200)]
-    theirs = _each(lambda probe: peer.recall(probe, order="random", seed=0), few)
     named = {"Hebb": (250, 40), "default": (80, 2)} if size == 1024 else {}
     for name, rule in RULES.items():
-        net = hf.Hopfield(patterns, rule=rule)
-        one, two = (_batch(net, probes, threads) for threads in (1, 2))
-        single = _each(lambda probe, net=net: net.recall(probe, rng=0, threads=1), few)
+        theirs, single, one, two = _times(peer, hf.Hopfield(patterns, rule=rule), probes, few)
         targets = named.get(name, (2, 2))
         yield [
             *(f"{size}, {count}", name, duration(theirs)),
@@ -91,29 +88,43 @@ def _recall_rows(size, count, batch):
         ]
 
 
-def _each(recall, probes):
-    return best_time(lambda: [recall(probe) for probe in probes]) / len(probes)
-
-
-def _batch(net, probes, threads):
-    return best_time(lambda: net.recall(probes, rng=0, threads=threads), 9) / len(probes)
+def _times(peer, net, probes, few):
+    times = best_times(
+        lambda: [peer.recall(probe, order="random", seed=0) for probe in few],
+        lambda: [net.recall(probe, rng=0, threads=1) for probe in few],
+        lambda: net.recall(probes, rng=0, threads=1),
+        lambda: net.recall(probes, rng=0, threads=2),
+    )
+    return np.divide(times, [len(few), len(few), len(probes), len(probes)])
 
 
 def storing():
-    patterns = random_patterns(100, 1024)
-    theirs = best_time(lambda: hopfieldnetwork.HopfieldNetwork(1024).train_pattern(patterns.T))
-    rows = []
-    for name, rule in RULES.items():
-        alone = best_time(lambda rule=rule: hf.Hopfield(patterns, rule=rule))
-        ready = best_time(lambda rule=rule: hf.Hopfield(patterns, rule=rule).recall(patterns[0]))
-        rows.append(
-            [name, duration(theirs), duration(alone), duration(ready), ratio(theirs / ready, 2)]
-        )
+    rows = [_store_row(name, rule, random_patterns(100, 1024)) for name, rule in RULES.items()]
+    header = ["Rule", "hopfieldnetwork", "Ours", "Faster by"]
     return (
-        "Storing 100 patterns of 1024 cells. The first recall builds the kernels' own form of the "
-        "weights, so the ratio counts it.\n\n"
-        + table(["Rule", "hopfieldnetwork", "Store", "With the first recall", "Faster by"], rows)
+        "Storing 100 patterns of 1024 cells; the target is 2x. Our first recall builds the "
+        "kernels' form of the weights, so both sides are timed with one recall too.\n\n"
+        + table([*header, "With a recall", *header[2:]], rows)
     )
+
+
+def _store_row(name, rule, patterns):
+    def peer(recalling):
+        net = hopfieldnetwork.HopfieldNetwork(patterns.shape[1])
+        net.train_pattern(patterns.T)
+        if recalling:
+            net.set_initial_neurons_state(probe.copy())
+            net.update_neurons(0, "async", run_max=True)
+
+    probe = hf.corrupt(patterns[0], 0.1, rng=0)
+    times = best_times(
+        lambda: peer(recalling=False),
+        lambda: hf.Hopfield(patterns, rule=rule),
+        lambda: peer(recalling=True),
+        lambda: hf.Hopfield(patterns, rule=rule).recall(probe),
+    )
+    pairs = [(duration(a), duration(b), ratio(a / b, 2)) for a, b in (times[:2], times[2:])]
+    return name, *pairs[0], *pairs[1]
 
 
 def megapixel():

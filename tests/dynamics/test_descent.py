@@ -47,7 +47,10 @@ def build(form, seed):
 
 
 def recall(net, probes, **options):
-    return net.recall(probes, zero="off", **options)
+    """In the network's own form, which a greedy run would otherwise exchange for rows."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hopfield.memories.hopfield.form_of", lambda *_, **__: net.landscape.form)
+        return net.recall(probes, zero="off", **options)
 
 
 def values(states, oracle):
@@ -114,6 +117,24 @@ def test_hebbian_sums_are_exact_at_any_size(size):
     oracle = oracles.Network(oracles.hebb(patterns))
     assert_array_equal(np.ma.filled(out.trajectory[1], 0), oracle.sync(np.nan_to_num(probe)))
     assert out.energy == pytest.approx(oracle.energy(out.states) / 7)
+
+
+def test_a_large_greedy_run_is_the_same_on_rows_as_on_factors():
+    patterns = np.random.default_rng(0).choice([-1, 1], (200, 2100))
+    net, probe = hf.Hopfield(patterns, rule="hebb"), hf.corrupt(patterns[0], 0.3, rng=0)
+    assert isinstance(net.landscape.form, forms.Factored)
+    on_rows, on_factors = net.recall(probe, update="greedy"), recall(net, probe, update="greedy")
+    assert_array_equal(on_rows.states, on_factors.states)
+    assert on_rows.energy == on_factors.energy
+
+
+@pytest.mark.parametrize("rule", ["hebb", "projection"])
+def test_the_weights_are_exactly_symmetric_at_any_size(rule):
+    patterns = np.random.default_rng(0).choice([-1, 1], (9, 301))
+    weights = hf.Hopfield(patterns, rule=rule).weights
+    assert_array_equal(weights, weights.T)
+    expected = oracles.hebb(patterns) / 9 if rule == "hebb" else oracles.projection(patterns)
+    assert_allclose(weights, expected, atol=1e-12)
 
 
 def test_asymmetric_weights_go_from_column_to_row_and_may_never_settle():

@@ -23,6 +23,7 @@ ROUNDING = 1e-12
 
 _KEPT_BYTES = 2**28
 _BLOCK_CELLS = 2**20
+_BAND = 128
 
 
 class Weights(ABC):
@@ -151,8 +152,14 @@ class Factors(Weights):
             f"the {self.size:,} x {self.size:,} weight matrix",
             "recall, fields and energy work without it",
         )
-        factors = self.factors.astype(self.exact_dtype, copy=False)
-        raw: Array = factors @ factors.T
+        factors = np.ascontiguousarray(self.factors, self.exact_dtype)
+        raw = np.empty((self.size, self.size), factors.dtype)
+        # NumPy's own F F' mirrors its triangle cell by cell, which costs more than the product.
+        for start in range(0, self.size, _BAND):
+            band, before = slice(start, start + _BAND), slice(start)
+            np.matmul(factors[band], factors[before].T, out=raw[band, before])
+            raw[before, band] = raw[band, before].T
+            raw[band, band] = factors[band] @ factors[band].T
         np.fill_diagonal(raw, 0)
         return raw
 

@@ -115,5 +115,5 @@ def draw_undecided(states: Signs, seeds: Array) -> Array:
 
 def chunk_size(count: int, size: int) -> int:
     """Probes a chunk: enough to feed BLAS, few enough to stay in cache and to share out."""
-    roomy = min(max(2**17 // size, 64), 2**22 // size)
+    roomy = min(max(2**18 // size, 64), 2**22 // size)
     return max(1, min(roomy, max(count // 8, 2**16 // size)))

@@ -21,6 +21,7 @@ from hopfield.dynamics.overlaps import hebbian_sums, overlap_sums
 
 # Measured: rows are quicker until they fall out of the processor's cache, or factors grow wide.
 _ROWS_UP_TO = 2048
+_ROWS_FOR_EVERY_FIELD_UP_TO = 8192
 _ROWS_WHEN_WIDER_THAN = 1 / 8
 _ROWS_AT_MOST = 16384
 _CACHED_BYTES = 2**19
@@ -139,21 +140,31 @@ class Factored(NamedTuple):
         return np.asarray((own - squares) / 2)
 
 
-_forms: weakref.WeakKeyDictionary[Weights, Form] = weakref.WeakKeyDictionary()
+_forms: weakref.WeakKeyDictionary[Weights, dict[bool, Form]] = weakref.WeakKeyDictionary()
 
 
-def form_of(weights: Weights) -> Form:
-    """The quickest form of these weights, in the narrowest exact numbers. It is built once."""
-    if (form := _forms.get(weights)) is None:
-        form = _forms[weights] = _new_form(weights)
-    return form
+def form_of(weights: Weights, every_field: bool = False) -> Form:
+    """The quickest form of these weights, in the narrowest exact numbers. It is built once.
+
+    `every_field` is for a dynamics that reads all the fields after each change.
+    """
+    built, factors = _forms.setdefault(weights, {}), _as_factors(weights, every_field)
+    if (is_factored := factors is not None) not in built:
+        built[is_factored] = _rows(weights) if factors is None else _factored(factors)
+    return built[is_factored]
 
 
-def _new_form(weights: Weights) -> Form:
-    if isinstance(weights, Factors) and weights.size > _ROWS_UP_TO:
-        wide = weights.rank > weights.size * _ROWS_WHEN_WIDER_THAN
-        if not wide or weights.size > _ROWS_AT_MOST:
-            return _factored(weights)
+def _as_factors(weights: Weights, every_field: bool) -> Factors | None:
+    """The weights, if they are factors that are best left so."""
+    if not isinstance(weights, Factors):
+        return None
+    if weights.size <= (_ROWS_FOR_EVERY_FIELD_UP_TO if every_field else _ROWS_UP_TO):
+        return None
+    is_wide = weights.rank > weights.size * _ROWS_WHEN_WIDER_THAN
+    return None if is_wide and weights.size <= _ROWS_AT_MOST else weights
+
+
+def _rows(weights: Weights) -> Form:
     raw = weights.outgoing()
     if not isinstance(raw, np.ndarray):
         starts, targets = raw.indptr.astype(np.intp), raw.indices.astype(np.uint32)
@@ -161,7 +172,7 @@ def _new_form(weights: Weights) -> Form:
     if not weights.integral:
         return Rows(raw.astype(np.float64, copy=False), raw.diagonal().astype(np.float64))
     rows = raw.astype(_integer_for(max(raw.max(), -raw.min()), least=np.int8))
-    reach = np.abs(rows).sum(axis=0, dtype=np.int64).max()
+    reach = np.abs(rows).sum(axis=0, dtype=_integer_for(weights.bound, least=np.int32)).max()
     return Rows(rows, raw.diagonal().astype(_integer_for(reach, least=np.int16)))
 
 

@@ -19,6 +19,7 @@ from hopfield.core.results import Result
 from hopfield.core.shapes import arranged, per_probe
 from hopfield.core.threads import single_threaded_blas
 from hopfield.core.weights import Matrix
+from hopfield.dynamics.forms import form_of
 from hopfield.dynamics.graded import gains_of
 from hopfield.dynamics.landscape import Landscape, Tie
 from hopfield.dynamics.matching import overlaps
@@ -142,6 +143,9 @@ class Hopfield(PairwiseNetwork):
         else:
             inputs = per_probe("external_input", external_input, self.shape, len(read))
             landscape = Landscape.of(self.couplings, inputs, self.tie)
+        if plan.update == "greedy":
+            with single_threaded_blas:
+                landscape = replace(landscape, form=form_of(landscape.source, every_field=True))
         gains = self._gains if plan.update == "graded" else None
         random = generator(self._rng if rng is None else rng)
         return recall(landscape, plan, read, self.stored, random, threads, gains)
