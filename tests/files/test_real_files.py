@@ -14,6 +14,8 @@ FILES = [
     ("optdigits-orig.tes", {}, (946, 32, 32), 315, 295_918, [5, 6, 1, 1]),
     ("semeion.data", {"shape": (16, 16)}, (1593, 16, 16), 124, 134_016, [0, 0, 0, 0]),
     ("semeion.data", {"labels": "one-hot"}, (1593, 256), 124, 134_016, [0, 0, 0, 0]),
+    ("mnist_train_100.csv", {}, (100, 784), 111, 10_005, [5, 0, 4, 1]),
+    ("mnist_train_100.csv", {"shape": (28, 28)}, (100, 28, 28), 111, 10_005, [5, 0, 4, 1]),
     ("mnist_train_100.csv", {"labels": "first"}, (100, 784), 111, 10_005, [5, 0, 4, 1]),
     ("t10k-images-idx3-ubyte.gz", {}, (10_000, 28, 28), 71, 1_052_359, None),
     ("abc_25neu_3pat.npz", {"array": "arr_1", "shape": (5, 5)}, (3, 5, 5), 16, 45, None),
@@ -32,7 +34,6 @@ def test_file_reads_as_its_makers_meant(shared, name, options, shape, first, tot
 @pytest.mark.parametrize(
     ("name", "options", "option"),
     [
-        ("mnist_train_100.csv", {"shape": (28, 28)}, "labels="),
         ("weights1.txt", {}, "from_weights="),
         ("abc_25neu_3pat.npz", {}, "array="),
         ("abc_25neu_3pat.npz", {"array": "arr_1"}, "shape="),

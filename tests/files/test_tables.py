@@ -169,3 +169,12 @@ def test_matrices_are_written_exactly(tmp_path, suffix, size):
     matrix = np.random.default_rng(0).normal(size=(size, size))
     write_matrix(tmp_path / f"w.{suffix}", matrix)
     np.testing.assert_array_equal(read_matrix(tmp_path / f"w.{suffix}"), matrix)
+
+
+@pytest.mark.parametrize("end", [0, 64])
+def test_class_numbers_beside_a_square_picture_are_labels(tmp_path, end):
+    cells, labels = np.random.default_rng(0).integers(256, size=(6, 64)), [5, 0, 4, 1, 9, 2]
+    np.savetxt(path := tmp_path / "digits.csv", np.insert(cells, end, labels, 1), "%d", ",")
+    read = hf.read_patterns(path)
+    assert (read.values.tolist(), read.labels) == (cells.tolist(), labels)
+    assert hf.read_patterns(path, labels="none").values.shape == (6, 65)

@@ -10,6 +10,7 @@ import numpy as np
 from hopfield.core.arrays import Array, Label, describe_shape
 from hopfield.core.coding import is_binary
 from hopfield.core.errors import InputError
+from hopfield.core.progress import log
 from hopfield.files.source import LabelPlace, Request
 from hopfield.files.text import restored
 
@@ -17,6 +18,7 @@ NAMES = re.compile(r"labels?|class(es)?|targets?|names?|digits?|letters?|y", re.
 """What people call the column or array of labels."""
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_LEAST_SIDE, _MOST_CLASSES = 8, 100
 _ENOUGH_ZEROS = 16
 """With fewer, cells could look like a one-hot label by chance."""
 
@@ -41,6 +43,9 @@ def label_place(rows: Array, request: Request, path: Path) -> LabelPlace:
             return "first"
         if _counts_classes(rows[:, -1], rows[:, :-1], bool(extra)):
             return "last"
+        if place := _place_beside_pictures(rows):
+            log.info('%s: took the %s column as labels; labels="none" keeps it', path, place)
+            return place
     if extra == 1:
         fix = 'labels="first" or labels="last"'
     elif extra and 1 < extra < width and _is_one_hot(rows[:, -extra:]):
@@ -94,6 +99,15 @@ def _counts_classes(column: Array, cells: Array, expected: bool) -> bool:
     if not (enough and is_binary(cells[:1]) and is_binary(cells)):
         return False
     return not is_binary(np.append(column, [np.nanmin(cells), np.nanmax(cells)]))
+
+
+def _place_beside_pictures(rows: Array) -> LabelPlace:
+    """The one end column of small class numbers, if the others make a square picture of bytes."""
+    side = math.isqrt(size := rows.shape[1] - 1)
+    if side < _LEAST_SIDE or side**2 != size or rows.dtype != np.uint8 or rows.max() < 128:
+        return None
+    first, last = (end.min() < end.max() < _MOST_CLASSES for end in (rows[:, 0], rows[:, -1]))
+    return None if first == last else "first" if first else "last"
 
 
 def _is_one_hot(columns: Array) -> bool:
