@@ -1,6 +1,7 @@
 """Fixtures and settings that all tests share."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -10,6 +11,8 @@ from hypothesis import HealthCheck, settings
 from benchmarks import harness
 
 os.environ.setdefault("MPLBACKEND", "Agg")
+# A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile(
     "quick",
     derandomize=True,

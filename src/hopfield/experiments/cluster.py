@@ -52,4 +52,5 @@ def _results(client: Client, tasks: Iterator[Callable[[], T]]) -> Iterator[T]:
         if running.is_empty():
             return
         for future, result in running.next_batch():
-            yield result if future.status == "finished" else future.result()
+            # A future may be pending again, if its worker has died since; its result stands.
+            yield future.result() if future.status in ("error", "cancelled") else result
