@@ -38,11 +38,6 @@ class Coding:
                 return cls(off, on, dtype.name)
         raise _not_binary(name, patterns, unknown_allowed=False)
 
-    @classmethod
-    def read(cls, patterns: Array, name: str = "patterns") -> tuple[Self, Signs]:
-        """The coding of complete patterns, and their signs in the same shape."""
-        return cls.of(patterns, name), (patterns > 0).view(np.int8) * 2 - 1
-
     def read_probes(
         self, probes: Array, zero: Zero = None, name: str = "probe", threads: int | None = 1
     ) -> Signs:

@@ -15,7 +15,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from hopfield.core.arrays import Array, Floats
-from hopfield.core.coding import Coding, is_binary
+from hopfield.core.coding import is_binary
 from hopfield.core.errors import InputError
 from hopfield.core.options import finite_numbers
 from hopfield.core.shapes import stack_of_patterns
@@ -53,7 +53,7 @@ class OwnPatterns:
     def read(cls, patterns: Any, outputs: Any = None, name: str = "patterns") -> Self:
         """Check the user's patterns."""
         stack = finite_numbers(name, stack_of_patterns(patterns, name=name))
-        stack = Coding.read(stack, name)[1] if is_binary(stack) else stack.astype(np.float64)
+        stack = (stack > 0).view(np.int8) * 2 - 1 if is_binary(stack) else stack.astype(np.float64)
         rows = stack.reshape(len(stack), -1)
         paired = None if outputs is None else cls.read(outputs, name="outputs")
         if paired and len(paired.rows) != len(rows):

@@ -14,7 +14,7 @@ from typing import IO, Any, Literal, TypeAlias
 
 import numpy as np
 
-from hopfield.core.arrays import Array, Label, Shape, describe_shape
+from hopfield.core.arrays import Array, FilePath, Label, Shape, describe_shape
 from hopfield.core.coding import is_binary
 from hopfield.core.errors import InputError
 from hopfield.core.limits import require_room
@@ -65,8 +65,10 @@ class ArrayStyle:
         return bytes(file.getvalue())
 
 
-def array_format(start: bytes) -> Format | None:
-    """The format of a file that starts with these bytes, if it is one of arrays."""
+def array_format(path: FilePath) -> Format | None:
+    """A file's format by its first bytes, if it is one of arrays."""
+    with opened(path) as file:
+        start = file.read(8)
     if len(start) >= 4 and start[:2] == b"\0\0" and start[2] in _IDX_TYPES and 0 < start[3] < 6:
         return "idx"
     starts: dict[bytes, Format] = {b"\x93NUMPY": "npy", b"PK\x03\x04": "npz", b"MATLAB ": "mat"}

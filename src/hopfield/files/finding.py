@@ -15,7 +15,6 @@ from hopfield.files.album import Album, Picture
 from hopfield.files.arrays import array_format, read_arrays
 from hopfield.files.grids import read_grids, read_labelled_rows
 from hopfield.files.marks import find_marks, is_table, without_labels
-from hopfield.files.opening import opened
 from hopfield.files.pictures import FORMATS, quietly, read_frames
 from hopfield.files.source import Request, Source
 from hopfield.files.tables import read_table
@@ -107,9 +106,7 @@ def _read_picture(path: Path, album: Album) -> Picture | None:
 
 
 def _read_other(path: Path, request: Request) -> Source:
-    with opened(path) as file:
-        format = array_format(file.read(8))
-    if format:
+    if format := array_format(path):
         return read_arrays(path, format, request)
     lines, labels = without_labels(unadorned(read_lines(path)))
     some = sample(lines, 60, 200)

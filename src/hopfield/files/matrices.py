@@ -12,7 +12,6 @@ from hopfield.core.errors import InputError
 from hopfield.files.arrays import ArrayStyle, array_format, read_array
 from hopfield.files.cells import parse_rows
 from hopfield.files.layout import CAPTION, ROW
-from hopfield.files.opening import opened
 from hopfield.files.sheet import Sheet
 from hopfield.files.text import csv_text, find_separator, read_lines, split_cells, unadorned
 
@@ -60,9 +59,7 @@ def _counts(cells: Array) -> bool:
 
 
 def _read_numbers(path: Path, array: str | None) -> Array:
-    with opened(path) as file:
-        format = array_format(file.read(8))
-    if format:
+    if format := array_format(path):
         return read_array(path, format, array)[1]
     lines = unadorned(read_lines(path))
     sheet = _without_corner_row(Sheet.of(path, lines, find_separator(lines)))

@@ -12,21 +12,21 @@ from typing import Any, Self
 import numpy as np
 
 from hopfield.core.archive import Contents
-from hopfield.core.arrays import Floats, Mask, Seed, Shape, Signs
+from hopfield.core.arrays import Floats, Mask, Seed, Signs
 from hopfield.core.coding import Zero
 from hopfield.core.errors import CapacityError, InputError
-from hopfield.core.options import generator, known_options, one_of
+from hopfield.core.options import known_options, one_of
 from hopfield.core.pairs import Pairs
 from hopfield.core.results import STATUSES
-from hopfield.core.threads import in_chunks, single_threaded_blas
+from hopfield.core.threads import single_threaded_blas
 from hopfield.dynamics.bidirectional import Exchange
 from hopfield.dynamics.matching import match_fields, overlaps
 from hopfield.dynamics.plan import sweep_limit
 from hopfield.dynamics.streams import new_streams
 from hopfield.memories.learned import rule_from_contents
 from hopfield.memories.pairs import PairMemory, PairResult
-from hopfield.memories.recalling import Probes, joined_fields
-from hopfield.rules import Hebb, Projection, Rule, RuleLike
+from hopfield.memories.recalling import Probes, fields_in_chunks
+from hopfield.rules import Hebb, Projection, Rule
 from hopfield.rules.linking import hebb_link, pseudo_inverse_link
 
 
@@ -44,20 +44,6 @@ class BAM(PairMemory):
     """
 
     model = "bam"
-
-    @known_options
-    def __init__(
-        self,
-        inputs: Any,
-        outputs: Any,
-        labels: Any = None,
-        *,
-        rule: RuleLike | None = None,
-        shape: Shape | int | None = None,
-        output_shape: Shape | int | None = None,
-        rng: Seed = None,
-    ) -> None:
-        super().__init__(inputs, outputs, labels, rule, shape, output_shape, rng)
 
     @known_options
     def recall(
@@ -89,7 +75,7 @@ class BAM(PairMemory):
         limit = sweep_limit(max_sweeps)
         cues = self._read_cues(inputs, outputs, zero, clamp, threads)
         ends = [np.empty(cue.signs.shape, cue.coding.dtype) for cue in cues]
-        seeds = new_streams(generator(self._rng if rng is None else rng), len(cues[0]))
+        seeds = new_streams(self._generator(rng), len(cues[0]))
         way = slice(None, None, -1 if inputs is None else 1)
 
         def run(part: slice) -> dict[str, Any]:
@@ -113,8 +99,7 @@ class BAM(PairMemory):
             return fields
 
         size = min(max(2**19 // self.pairs.whole.size, 1), 2048)
-        parts = in_chunks(run, len(seeds), size, threads, "Recalling") or [run(slice(0))]
-        fields: dict[str, Any] = {"energy": None} | joined_fields(parts)
+        fields: dict[str, Any] = {"energy": None} | fields_in_chunks(run, len(seeds), size, threads)
         fields |= {"shape": self.shape, "output_shape": self.output_shape}
         for name, cue, end in zip(("states", "outputs"), cues, ends, strict=True):
             fields[name] = end.reshape(-1, *cue.given_shape)

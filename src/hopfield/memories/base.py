@@ -3,9 +3,12 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from hopfield.core.archive import Contents, write_archive
-from hopfield.core.arrays import Array, FilePath, Label, Shape, describe_shape
+from hopfield.core.arrays import Array, FilePath, Label, Seed, Shape, describe_shape
 from hopfield.core.display import ShownAsPicture
+from hopfield.core.options import generator
 from hopfield.core.text import counted
 
 
@@ -14,6 +17,7 @@ class Memory(ShownAsPicture, ABC):
 
     model: ClassVar[str]
     """Its name in a memory file and on the command line."""
+    _rng: np.random.Generator | None = None
 
     @property
     @abstractmethod
@@ -52,6 +56,13 @@ class Memory(ShownAsPicture, ABC):
     @abstractmethod
     def from_contents(cls, contents: Contents) -> Self:
         """The inverse of `to_contents`."""
+
+    def _keep_rng(self, rng: Seed) -> None:
+        self._rng = None if rng is None else generator(rng)
+
+    def _generator(self, rng: Seed) -> np.random.Generator:
+        """For one recall: from its own `rng=`, or else the memory's."""
+        return generator(self._rng if rng is None else rng)
 
     def __repr__(self) -> str:
         settings = "".join(f", {name}={value!r}" for name, value in self.settings.items())

@@ -21,7 +21,7 @@ from hopfield.core.options import generator, known_options, one_of, positive_num
 from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.results import MATCHES, SPURIOUS, STATUSES, Result
 from hopfield.core.shapes import arranged, held_cells, per_probe, rows_of
-from hopfield.core.threads import in_chunks, single_threaded_blas
+from hopfield.core.threads import single_threaded_blas
 from hopfield.core.weights import ROUNDING, Factors, Matrix
 from hopfield.dynamics.activations import ACTIVATIONS, Activation
 from hopfield.dynamics.flow import Flow, Integration
@@ -31,7 +31,7 @@ from hopfield.dynamics.plan import sweep_limit
 from hopfield.memories.learned import Learned, rule_settings
 from hopfield.memories.levels import Levels
 from hopfield.memories.network import PairwiseNetwork, read_stored
-from hopfield.memories.recalling import joined_fields
+from hopfield.memories.recalling import fields_in_chunks
 from hopfield.rules import RuleLike, as_rule
 
 DEFAULT_MAX_TIME = 1000
@@ -161,9 +161,9 @@ class ContinuousHopfield(PairwiseNetwork):
             return fields
 
         size = max(2**15 // self.size, min(64, 2**20 // self.size), 1)
-        parts = in_chunks(run, len(read), size, threads, "Recalling") or [run(slice(0))]
+        fields = fields_in_chunks(run, len(read), size, threads)
         result = ContinuousResult(
-            states=states.reshape(-1, *read.given_shape), shape=self.shape, **joined_fields(parts)
+            states=states.reshape(-1, *read.given_shape), shape=self.shape, **fields
         )
         return result if read.is_batch else result[0]
 

@@ -17,11 +17,10 @@ from hopfield.core.arrays import Array, Floats, Mask, Seed, Shape, Signs
 from hopfield.core.coding import Zero
 from hopfield.core.errors import InputError
 from hopfield.core.limits import require_room
-from hopfield.core.options import generator, known_options, whole_number
+from hopfield.core.options import known_options, whole_number
 from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.results import Result
 from hopfield.core.shapes import refuse_square
-from hopfield.core.threads import in_chunks
 from hopfield.dynamics import shortcut
 from hopfield.dynamics.decisive import DecisivePlan
 from hopfield.dynamics.descent import chunk_size
@@ -32,7 +31,7 @@ from hopfield.dynamics.plan import Plan, Record
 from hopfield.dynamics.polynomial import Polynomial
 from hopfield.dynamics.streams import new_streams
 from hopfield.memories.keeping import PatternKeeper
-from hopfield.memories.recalling import Probes, descend, energies_of, joined_fields
+from hopfield.memories.recalling import Probes, descend, energies_of, fields_in_chunks
 
 Degree: TypeAlias = Literal["exp"] | int
 
@@ -99,7 +98,7 @@ class DenseMemory(PatternKeeper[BinaryPatterns]):
         if plan.update == "graded":
             raise InputError('update="graded" is for pairwise networks; leave it out')
         read = self._read(probes, zero=zero, clamp=clamp, threads=threads)
-        seeds = new_streams(generator(self._rng if rng is None else rng), len(read))
+        seeds = new_streams(self._generator(rng), len(read))
         states = np.empty(read.signs.shape, read.coding.dtype)
         if self.degree == "exp" and shortcut.applies(plan) and len(read):
             sure, fields = self._foresee(plan, read, states, threads)
@@ -156,7 +155,7 @@ class DenseMemory(PatternKeeper[BinaryPatterns]):
         self._degree: Degree = (
             "exp" if isinstance(degree, str) else whole_number("degree", degree, least=2)
         )
-        self._rng = None if rng is None else generator(rng)
+        self._keep_rng(rng)
 
     def _adopt(self, stored: BinaryPatterns) -> None:
         self.stored, self.coding = stored, stored.coding
@@ -178,7 +177,7 @@ class DenseMemory(PatternKeeper[BinaryPatterns]):
             return fields | {"sure": sure}
 
         size = shortcut.chunk_size(self.stored)
-        fields = joined_fields(in_chunks(run, len(probes), size, threads, "Recalling"))
+        fields = fields_in_chunks(run, len(probes), size, threads)
         return fields.pop("sure"), fields
 
     def _descend(
@@ -198,9 +197,7 @@ class DenseMemory(PatternKeeper[BinaryPatterns]):
             return fields
 
         size = min(chunk_size(len(rows), self.size), landscape.rows_at_once)
-        return joined_fields(
-            in_chunks(run, len(rows), size, threads, "Recalling") or [run(slice(0))]
-        )
+        return fields_in_chunks(run, len(rows), size, threads)
 
 
 @dataclass(frozen=True, eq=False)

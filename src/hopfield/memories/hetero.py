@@ -15,7 +15,7 @@ from hopfield.core.arrays import Array, Mask, Seed, Shape, Signs
 from hopfield.core.coding import Zero
 from hopfield.core.errors import CapacityError, InputError
 from hopfield.core.links import Link
-from hopfield.core.options import generator, known_options, one_of
+from hopfield.core.options import known_options, one_of
 from hopfield.core.pairs import Pairs, first_copies
 from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.progress import log
@@ -29,7 +29,7 @@ from hopfield.dynamics.streams import new_streams
 from hopfield.memories.hopfield import Hopfield
 from hopfield.memories.learned import rule_from_contents
 from hopfield.memories.pairs import PairMemory, PairResult
-from hopfield.memories.recalling import Probes, joined_fields
+from hopfield.memories.recalling import Probes, fields_in_chunks
 from hopfield.rules import Hebb, RuleLike
 from hopfield.rules.linking import hebb_link, pseudo_inverse_link
 
@@ -74,7 +74,9 @@ class HeteroMemory(PairMemory):
         rng: Seed = None,
     ) -> None:
         self._correct = one_of("correct", correct, ("input", "output", "both", None))
-        super().__init__(inputs, outputs, labels, rule, shape, output_shape, rng)
+        super().__init__(
+            inputs, outputs, labels, rule=rule, shape=shape, output_shape=output_shape, rng=rng
+        )
 
     @known_options
     def recall(
@@ -109,7 +111,7 @@ class HeteroMemory(PairMemory):
         cues = Probes.read(
             inputs, self.shape, stored.coding, zero=zero, clamp=clamp, threads=threads, name="input"
         )
-        random = generator(self._rng if rng is None else rng)
+        random = self._generator(rng)
         run = {"update": update, "max_sweeps": max_sweeps, "record": record}
         options = {**run, "rng": random, "threads": threads}
         first = _Pass.through(self.input_layer, cues.signs, cues.held, options)
@@ -122,7 +124,7 @@ class HeteroMemory(PairMemory):
             return self._match(cues.signs[part], first.signs[part], second.signs[part])
 
         size = chunk_size(len(cues), max(stored.size, answers.size, self.count))
-        fields = joined_fields(in_chunks(compare, len(cues), size, threads) or [compare(slice(0))])
+        fields = fields_in_chunks(compare, len(cues), size, threads, "Working")
         result = PairResult(
             states=cues.decode(first.signs),
             outputs=_decoded(answers, second.signs),

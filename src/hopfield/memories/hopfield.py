@@ -14,7 +14,7 @@ from hopfield.core.archive import Contents
 from hopfield.core.arrays import Array, Floats, Mask, Seed, Shape
 from hopfield.core.coding import Coding, Zero
 from hopfield.core.couplings import OFF_VALUE, Couplings, Units
-from hopfield.core.options import generator, known_options, one_of
+from hopfield.core.options import known_options, one_of
 from hopfield.core.results import Result
 from hopfield.core.shapes import arranged, per_probe
 from hopfield.core.threads import single_threaded_blas
@@ -147,7 +147,7 @@ class Hopfield(PairwiseNetwork):
             with single_threaded_blas:
                 landscape = replace(landscape, form=form_of(landscape.source, every_field=True))
         gains = self._gains if plan.update == "graded" else None
-        random = generator(self._rng if rng is None else rng)
+        random = self._generator(rng)
         return recall(landscape, plan, read, self.stored, random, threads, gains)
 
     def energy(self, states: Any, *, zero: Zero = None) -> Any:
@@ -216,7 +216,7 @@ class Hopfield(PairwiseNetwork):
         self._shape, self._tie = shape, one_of("tie", tie, ("keep", "up"))
         self._thresholds = per_probe("thresholds", thresholds, shape)[0].astype(np.float64)
         self._external_input = per_probe("external_input", external_input, shape).astype(np.float64)
-        self._rng = None if rng is None else generator(rng)
+        self._keep_rng(rng)
 
     def _adopt(self, source: Learned | Couplings) -> None:
         self._learned = source if isinstance(source, Learned) else None

@@ -32,7 +32,7 @@ from hopfield.dynamics.plan import sweep_limit
 from hopfield.dynamics.retrieval import Retrieval, own_betas, scored_at_once
 from hopfield.dynamics.similarity import COSINE, SIMILARITIES, Similarity, Space
 from hopfield.memories.keeping import PatternKeeper
-from hopfield.memories.recalling import joined_fields
+from hopfield.memories.recalling import fields_in_chunks
 
 _NEAR = 0.01
 """A state counts as a pattern if it is this near it, next to its distance from any other."""
@@ -141,8 +141,7 @@ class ModernHopfield(PatternKeeper[RealPatterns]):
             return fields
 
         workers = min(thread_count(threads), _CELLS_IN_WORK // self.size + 1)
-        parts = in_chunks(run, len(rows), self._chunk_size(len(rows)), workers, "Recalling")
-        fields = joined_fields(parts or [run(slice(0))])
+        fields = fields_in_chunks(run, len(rows), self._chunk_size(len(rows)), workers)
         fields["_last_update"] = _LastUpdate(attention, fields.pop("queries"), fields["beta"])
         fields["beta"] = self._true(fields["beta"], 1)
         if not limit:

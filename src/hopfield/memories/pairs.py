@@ -7,7 +7,7 @@ from typing import Any
 from hopfield.core.archive import Contents
 from hopfield.core.arrays import Array, Floats, Label, Mask, Seed, Shape, describe_shape
 from hopfield.core.links import Link
-from hopfield.core.options import generator, numbers
+from hopfield.core.options import known_options, numbers
 from hopfield.core.pairs import Pairs
 from hopfield.core.patterns import BinaryPatterns
 from hopfield.core.results import Result
@@ -44,15 +44,17 @@ class PairMemory(Memory):
     pairs: Pairs
     _link: Link
 
+    @known_options
     def __init__(
         self,
         inputs: Any,
         outputs: Any,
-        labels: Any,
-        rule: RuleLike | None,
-        shape: Shape | int | None,
-        output_shape: Shape | int | None,
-        rng: Seed,
+        labels: Any = None,
+        *,
+        rule: RuleLike | None = None,
+        shape: Shape | int | None = None,
+        output_shape: Shape | int | None = None,
+        rng: Seed = None,
     ) -> None:
         refuse_rule_as_labels(labels)
         inputs, outputs = numbers("inputs", inputs), numbers("outputs", outputs)
@@ -132,7 +134,8 @@ class PairMemory(Memory):
         return self.pairs.to_contents() | {"rule": rule_to_contents(self.rule)}
 
     def _configure(self, rule: Rule | None, rng: Seed = None) -> None:
-        self._rule, self._rng = rule, None if rng is None else generator(rng)
+        self._rule = rule
+        self._keep_rng(rng)
 
     @abstractmethod
     def _learn(self, pairs: Pairs) -> None:

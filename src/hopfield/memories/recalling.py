@@ -1,6 +1,7 @@
 """Recall in a memory of binary units: the user's probes in, a `Result` out."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -82,8 +83,7 @@ def recall(
         return fields
 
     size = chunk_size(len(probes), math.prod(probes.shape))
-    parts = in_chunks(run, len(probes), size, threads, "Recalling")
-    fields = joined_fields(parts or [run(slice(0))])
+    fields = fields_in_chunks(run, len(probes), size, threads)
     fields |= {"states": states.reshape(-1, *probes.given_shape), "shape": probes.shape}
     return Result(**fields) if probes.is_batch else Result.of_probe(fields)
 
@@ -102,10 +102,11 @@ def descend(
     descent.run(None if probes.held is None else probes.held[part], gains)
     batch, recorder = descent.batch, descent.recorder
     fields: dict[str, Any] = {"status": STATUSES[batch.status], "sweeps": batch.sweeps}
-    fields["energy"] = descent.energies()
     if stored is not None:
         fields |= match_fields(stored, probes.signs[part], batch.states)
-    if recorder is not None:
+    if recorder is None:
+        fields["energy"] = descent.energies()
+    else:
         states, energies, runs = recorder.runs()
         values, unknown = probes.decode(states), (states == 0).any(axis=1)
         whole = np.asarray(values)
@@ -128,8 +129,15 @@ def energies_of(landscape: Landscape, states: Probes) -> Any:
     return energies if states.is_batch else energies.item()
 
 
-def joined_fields(parts: list[dict[str, Any]]) -> dict[str, Any]:
-    """The fields of a whole batch, from those of its chunks."""
+def fields_in_chunks(
+    run: Callable[[slice], dict[str, Any]],
+    count: int,
+    size: int,
+    threads: int | None,
+    doing: str = "Recalling",
+) -> dict[str, Any]:
+    """The fields of a whole batch, from `run` on each chunk. An empty batch has them too."""
+    parts = in_chunks(run, count, size, threads, doing) or [run(slice(0))]
     if len(parts) == 1:
         return parts[0]
     return {

@@ -73,7 +73,7 @@ def encode_signed(numbers: Array) -> str:
 def _range_of(patterns: Array, grey: bool) -> tuple[float, float]:
     """The coding of binary patterns, a usual range of brightness, or the values' own range."""
     if not grey:
-        coding, _ = Coding.read(patterns)
+        coding = Coding.of(patterns)
         return coding.off, coding.on
     low, high = float(patterns.min()), float(patterns.max())
     if patterns.dtype == np.uint8 and high > _REACH:

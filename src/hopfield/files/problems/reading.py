@@ -7,7 +7,6 @@ from hopfield.core.errors import InputError
 from hopfield.core.options import one_of
 from hopfield.files import matrices
 from hopfield.files.arrays import array_format
-from hopfield.files.opening import opened
 from hopfield.files.problems.edges import has_counts, names_ends, read_counted, read_edges
 from hopfield.files.problems.matrix import BLANK, find_grid, read_matrix
 from hopfield.files.problems.points import names_coordinates, read_points
@@ -27,9 +26,7 @@ def read_problem(path: FilePath, kind: str, layout: str | None = None) -> Proble
     """
     one_of("kind", kind, ("maxcut", "qubo", "tsp"))
     one_of("layout", layout, (None, "points" if kind == "tsp" else "edges", "matrix"))
-    with opened(path) as file:
-        is_array = array_format(file.read(8))
-    if is_array:
+    if array_format(path):
         matrix = matrices.read_matrix(path)
         return Problem(matrix, numbered(len(matrix)))
     lines = read_lines(path)
