@@ -52,9 +52,9 @@ def mnist():
 
 def letters(size=32):
     """The 26 letter pictures, as bools."""
-    from hopfield.core import alphabet
+    from hopfield.patterns import samples
 
-    return alphabet.letters(size)[0]
+    return samples.letters(size)[0]
 
 
 def duration(seconds):

@@ -12,7 +12,7 @@ import numpy as np
 
 import hopfield as hf
 from benchmarks.harness import best_time, duration, table
-from hopfield.core.alphabet import letters
+from hopfield.patterns.samples import letters
 from hopfield.playground.bounds import MAX_CELLS, most_patterns
 
 TARGET_SECONDS = 0.1

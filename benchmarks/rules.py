@@ -9,7 +9,7 @@ from scipy import optimize
 
 import hopfield as hf
 from benchmarks.harness import best_time, duration, random_patterns, ratio, table
-from hopfield.core.alphabet import letters
+from hopfield.patterns.samples import letters
 
 SIZES = [(40, 400), (120, 400), (240, 400), (100, 1024), (300, 1024)]
 DREAMS = 500

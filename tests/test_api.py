@@ -16,7 +16,7 @@ from hopfield.core.options import option_names
 from hopfield.core.weights import Factors, Matrix
 from hopfield.integrations.dimod import HopfieldSampler
 from hopfield.integrations.sklearn import HopfieldClassifier, HopfieldDenoiser, HopfieldImputer
-from hopfield.memories.models import MODELS
+from hopfield.memory.kinds import KINDS
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -34,7 +34,7 @@ def public_callables():
         hf.experiments.Experiment.plot,
         hf.experiments.Experiment.save,
     ]
-    return found + [model.cls.recall for model in MODELS.values()]
+    return found + [model.cls.recall for model in KINDS.values()]
 
 
 def name_of(item):
@@ -53,7 +53,7 @@ UNCHECKED = (hf.Attractor, hf.Report, hf.Stability, hf.Solution, hf.Tour, hf.exp
 UNCHECKED += (hf.Interrupted, hf.Result, hf.Problem, hf.plot.save_figure)
 UNCHECKED += (hf.ModernResult, hf.PairResult, hf.PairMemory, hf.SequenceResult)
 # The contract's test tries these on a memory.
-UNCHECKED += tuple(model.cls.recall for model in MODELS.values())
+UNCHECKED += tuple(model.cls.recall for model in KINDS.values())
 
 
 def test_each_public_name_is_in_the_reference():

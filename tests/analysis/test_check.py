@@ -5,7 +5,7 @@ import pytest
 
 import hopfield as hf
 from benchmarks.harness import random_patterns
-from hopfield.core.alphabet import letters
+from hopfield.patterns.samples import letters
 
 
 def test_a_lightly_loaded_memory_is_sound():

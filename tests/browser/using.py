@@ -3,7 +3,7 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from hopfield.core.alphabet import letters
+from hopfield.patterns.samples import letters
 
 LETTERS = letters()[0]
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}

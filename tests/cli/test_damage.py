@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 import hopfield as hf
-from hopfield.cli.postcards import postcard, worn
+from hopfield.cli.demo import postcard, worn
 
 CARDS = np.array([postcard(seed) for seed in range(6)])
 LETTERS, NAMES = hf.letters(32)
@@ -137,7 +137,7 @@ def test_the_modern_network_s_settings(cli, tmp_path):
     hf.write_patterns(tmp_path / "cards", CARDS)
     settings = {"beta": 0.5, "similarity": "manhattan", "separation": "sparsemax"}
     cli("store", "cards", "-o", "m.npz", *(f"--{name}={each}" for name, each in settings.items()))
-    assert hf.load(tmp_path / "m.npz").settings == settings
+    assert hf.load(tmp_path / "m.npz").settings.items() >= settings.items()
     (run,) = objects(cli("recall", "m.npz", "cards/1.png", "--beta", 2, "--json"))
     assert (run["beta"], run["index"]) == (2, 0)
 

@@ -37,7 +37,10 @@ def test_a_network_comes_back_whole(path, seed, size, rule, units, labels):
     )
     net.save(path)
     loaded = hf.load(path)
-    assert (loaded.labels, loaded.settings) == (net.labels, net.settings)
+    assert (loaded.labels, loaded.settings) == (
+        net.labels,
+        net.settings | {"rule": "custom"} if callable(rule) else net.settings,
+    )
     for part in ("patterns", "weights", "thresholds", "external_input"):
         assert_array_equal(getattr(loaded, part), getattr(net, part), strict=True)
 
@@ -62,7 +65,14 @@ def test_files_of_format_1_open():
     net = hf.load(SAVED / "from-weights.npz")
     assert_array_equal(net.weights, [[0, 0.5], [-2, 0]])
     assert (list(net.thresholds), list(net.external_input)) == ([1, 2], [3, 4])
-    assert net.settings == {"units": "binary", "tie": "up"}
+    assert net.settings == {
+        "units": "binary",
+        "tie": "up",
+        "thresholds": [1, 2],
+        "external_input": [3, 4],
+        "align": False,
+        "reject": False,
+    }
 
 
 def test_an_interrupted_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ import re
 import pytest
 
 import hopfield as hf
-from hopfield.core.guesses import IN_MEMORY, IN_PACKAGE
+from hopfield.memory.hints import IN_MEMORY, IN_PACKAGE
 from tests.oracles import signs
 
 TWO = signs("++++---- ++--++--")

@@ -11,9 +11,8 @@ import numpy as np
 import pytest
 
 import hopfield as hf
-from hopfield.core.atomic import replacing, writing_together
-from hopfield.core.locking import locked
 from hopfield.files.weight_matrix import write_matrix
+from hopfield.saving.atomic import locked, replacing, writing_together
 
 PATTERNS = [[1, 1, -1, -1], [1, -1, 1, -1]]
 

@@ -40,7 +40,9 @@ def build(form, seed):
         if form.endswith("factors"):
             patch.setattr(storage, "_ROWS_UP_TO", 0)
             patch.setattr(storage, "_ROWS_WHEN_WIDER_THAN", np.inf)
-        assert isinstance(net.landscape.storage, storage.Factored) == form.endswith("factors")
+        assert isinstance(net.network.landscape.storage, storage.Factored) == form.endswith(
+            "factors"
+        )
     oracle = oracles.Network(weights, outside - net.thresholds, off, tie)
     probes = rng.choice([off, 1], (3, size))
     return net, oracle, probes
@@ -50,7 +52,7 @@ def recall(net, probes, **options):
     """In the network's own form, which a greedy run would otherwise exchange for rows."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            "hopfield.memories.hopfield.network.storage_of", lambda *_, **__: net.landscape.storage
+            "hopfield.models.pairwise.storage_of", lambda *_, **__: net.network.landscape.storage
         )
         return net.recall(probes, zero="off", **options)
 
@@ -124,7 +126,7 @@ def test_hebbian_sums_are_exact_at_any_size(size):
 def test_a_large_greedy_run_is_the_same_on_rows_as_on_factors():
     patterns = np.random.default_rng(0).choice([-1, 1], (200, 2100))
     net, probe = hf.Hopfield(patterns, rule="hebb"), hf.corrupt(patterns[0], 0.3, rng=0)
-    assert isinstance(net.landscape.storage, storage.Factored)
+    assert isinstance(net.network.landscape.storage, storage.Factored)
     on_rows, on_factors = net.recall(probe, update="greedy"), recall(net, probe, update="greedy")
     assert_array_equal(on_rows.states, on_factors.states)
     assert on_rows.energy == on_factors.energy

@@ -1,4 +1,4 @@
-"""Folders that release 0.1.0 wrote, kept without their figures, open whole and go on."""
+"""Folders that release 0.1.0 wrote, kept without their figures, open whole."""
 
 import json
 import shutil
@@ -59,13 +59,18 @@ def test_a_finished_folder_opens_with_no_trial_run_again(folder, monkeypatch):
         assert found.table[name].tolist() == table[name].clip(lowest).tolist()
 
 
-def test_a_killed_run_goes_on_in_the_measure_that_it_began_with(folder):
+def test_a_killed_run_goes_on_unless_its_measure_is_gone(folder):
     kept = (folder / "trials.csv").read_bytes().splitlines(keepends=True)[:2]
     (folder / "trials.csv").write_bytes(b"".join(kept))
     for name in ("table.csv", "halfway.csv"):
         (folder / name).unlink()
-    scan(folder.name, folder)
-    assert lines(folder, "trials.csv") == lines(SAVED / folder.name, "trials.csv")
+    if folder.name in ("plain", "rule"):
+        scan(folder.name, folder)
+        assert lines(folder, "trials.csv") == lines(SAVED / folder.name, "trials.csv")
+    else:
+        with pytest.raises(hf.InputError, match="use a new folder"):
+            scan(folder.name, folder)
+        assert (folder / "trials.csv").read_bytes() == b"".join(kept)
 
 
 def test_the_two_measures_never_share_a_folder(tmp_path):

@@ -11,9 +11,7 @@ import hopfield as hf
 from benchmarks.harness import random_patterns
 from hopfield.experiments import draws
 from hopfield.experiments.design import POINT_COLUMNS
-from hopfield.experiments.tally import Tally
-from hopfield.experiments.trials import UNIT
-from hopfield.experiments.yardsticks import Yardstick
+from hopfield.experiments.measures import UNIT, Measures, Tally
 
 capacity = functools.partial(hf.experiments.capacity, jobs=1)
 basins = functools.partial(hf.experiments.basins, jobs=1)
@@ -157,7 +155,7 @@ def test_noise_flips_exactly_so_many_cells_evenly(flips):
 
 def statistics(shares, overlaps, probes):
     tally, outcomes = (
-        Tally(Yardstick("overlap")),
+        Tally(Measures("overlap")),
         np.column_stack([shares, overlaps, overlaps]) * UNIT,
     )
     tally.add(np.arange(len(shares)), np.rint(outcomes).astype(int))

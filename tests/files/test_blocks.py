@@ -159,7 +159,7 @@ def test_a_table_or_a_png_imports_no_other_decoder(tmp_path):
     hf.write_patterns(tmp_path / "a.png", GREYS[:1].astype(np.uint8))
     script = (
         "import sys, hopfield as hf; hf.read_patterns('a.csv'); "
-        "hf.read_patterns('a.png', binarize=True, resize=(3, 3)); "
+        "hf.read_patterns('a.png', resize=(3, 3)); "
         "assert not {'scipy', 'tifffile', 'python_calamine'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

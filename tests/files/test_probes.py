@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 import hopfield as hf
-from hopfield.core.coding import Coding
 from hopfield.files.reading import read_fitted
+from hopfield.patterns.coding import Coding
 
 BIPOLAR, BITS = Coding(-1, 1, "int8"), Coding(0, 1, "bool")
 

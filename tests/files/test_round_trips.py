@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
 
 import hopfield as hf
-from hopfield.core.coding import is_binary
+from hopfield.patterns.coding import is_binary
 
 SIDES = st.integers(2, 7)
 CELLS = [

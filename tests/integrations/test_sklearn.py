@@ -13,7 +13,7 @@ from benchmarks.harness import random_patterns
 from hopfield.integrations.sklearn import HopfieldClassifier, HopfieldDenoiser, HopfieldImputer
 
 ESTIMATORS = [HopfieldDenoiser(), HopfieldDenoiser("auto"), HopfieldImputer(), HopfieldClassifier()]
-MODELS = ["modern", "dense", "hopfield", "continuous"]
+KINDS = ["modern", "dense", "hopfield", "continuous"]
 nan = np.nan
 
 
@@ -60,7 +60,7 @@ def test_a_clamped_cell_never_changes(rows, options, dtype):
         assert np.isfinite(filled).all()
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", KINDS)
 @pytest.mark.parametrize("coding", [(-1, 1), (0, 1), (0, 255)])
 @pytest.mark.parametrize("seed", [0, None])
 def test_a_denoised_row_does_not_depend_on_its_batch(model, coding, seed):
@@ -81,7 +81,7 @@ def test_a_denoised_row_does_not_depend_on_its_batch(model, coding, seed):
         np.testing.assert_allclose(denoiser.transform(probes[order]), alone[order], 1e-12, rounding)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", KINDS)
 def test_denoised_rows_are_in_the_coding_of_the_training_rows(model):
     rows = 255 * (random_patterns(4, 100) > 0)
     denoiser = HopfieldDenoiser(model, clamp=True).fit(rows)

@@ -91,7 +91,9 @@ def renews(package, file):
 
 def test_a_change_to_any_file_of_kernel_code_renews_the_cache(package):
     files = files_in_kernels() | {Path("kernels/lanes.py"), Path("kernels/compiled.py")}
-    assert {"kernels", "dynamics", "memories", "optimize"} <= {file.parts[0] for file in files}
+    assert {"kernels", "dynamics", "models", "search", "restoring", "optimize"} <= {
+        file.parts[0] for file in files
+    }
     assert [file for file in files if not renews(package, file)] == []
 
 

@@ -7,8 +7,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import hopfield as hf
 from hopfield import nn
-from hopfield.memories.modern import attention, similarity
+from hopfield.models.modern import attention
 from hopfield.nn import update
+from hopfield.search import space as similarity
 from tests.nn import naive
 from tests.nn.naive import assert_same
 

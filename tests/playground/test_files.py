@@ -5,6 +5,7 @@ import pytest
 
 import hopfield as hf
 from benchmarks.harness import random_patterns
+from hopfield.memory.contents import contents_of
 
 SIGNS = random_patterns(4, 60).reshape(4, 6, 10)
 GREYS = np.random.default_rng(0).normal(size=(4, 6, 10))
@@ -39,7 +40,7 @@ MEMORIES = {
 
 def assert_same(got, expected):
     assert repr(got.labels) == repr(expected.labels)
-    np.testing.assert_equal(got.to_contents(), expected.to_contents())
+    np.testing.assert_equal(*(contents_of(each.kind, each.snapshot) for each in (got, expected)))
     assert got.count == 0 or got.patterns.dtype == expected.patterns.dtype
 
 

@@ -5,16 +5,16 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import hopfield as hf
-from hopfield.memories.models import MODELS
+from hopfield.memory.kinds import KINDS
 
 
 class Novel(hf.DenseMemory):
-    model = "novel"
+    kind = replace(KINDS["dense"], name="novel", path="novel:Novel")
 
 
 def test_a_new_row_is_offered_recalled_and_downloaded(opened, monkeypatch):
-    monkeypatch.setitem(sys.modules, "hopfield.memories.novel", SimpleNamespace(Novel=Novel))
-    monkeypatch.setitem(MODELS, "novel", replace(MODELS["dense"], name="novel", path="novel.Novel"))
+    monkeypatch.setitem(sys.modules, "hopfield.memory.novel", SimpleNamespace(Novel=Novel))
+    monkeypatch.setitem(KINDS, "novel", Novel.kind)
     page = opened(hf.Hopfield(hf.letters(16)[0][:3]))
     assert page.opening["models"]["novel"] == []
     assert page.ask("network", model="novel") == page.ask("network", model="dense")

@@ -9,8 +9,8 @@ from scipy import sparse
 
 import hopfield as hf
 from benchmarks.harness import random_patterns
-from hopfield.core.alphabet import letters
 from hopfield.dynamics.plan import UPDATES
+from hopfield.patterns.samples import letters
 from hopfield.playground.bounds import MAX_SWEEPS
 from hopfield.playground.frames import MAX_FRAMES
 
@@ -40,7 +40,7 @@ def test_hebbs_rule_fails_on_the_alphabet_and_the_others_do_not(alphabet, model,
 @pytest.mark.parametrize("rule", hf.rules.RULES)
 @pytest.mark.parametrize("kind", [hf.Hopfield, hf.ContinuousHopfield])
 def test_each_rule_is_the_librarys(alphabet, kind, rule):
-    stable = alphabet.ask("network", model=kind.model, rule=rule)["stable"]
+    stable = alphabet.ask("network", model=kind.kind.name, rule=rule)["stable"]
     assert stable == kind(SIGNS, rule=rule).stable.tolist()
 
 

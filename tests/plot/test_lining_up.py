@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 import hopfield as hf
-from hopfield.cli.postcards import postcard, worn
+from hopfield.cli.demo import postcard, worn
 from tests.plot.test_pictures import pixels, texts
 
 CARDS = np.array([postcard(seed) for seed in range(6)])

@@ -88,7 +88,7 @@ def test_the_cuts_of_a_saved_seed_never_change():
 
 def test_a_diluted_function_is_saved_as_its_weights(tmp_path):
     net = hf.Hopfield(random_patterns(3, 20), rule=Diluted(lambda x: x.T @ x))
-    assert header_of(net, tmp_path / "net.npz")["rule"] == "custom"
+    assert header_of(net, tmp_path / "net.npz")["settings"]["rule"] == "custom"
     assert np.array_equal(hf.load(tmp_path / "net.npz").weights, net.weights)
 
 
@@ -189,7 +189,7 @@ def test_saving_and_adding_equal_building_afresh(rule, units, tmp_path):
 )
 def test_a_file_names_a_variation_only_if_it_is_used(rule, keys, tmp_path):
     net = hf.Hopfield(random_patterns(2, 9), rule=rule)
-    assert list(header_of(net, tmp_path / "net.npz")["rule"]) == keys.split()
+    assert list(header_of(net, tmp_path / "net.npz")["settings"]["rule"]) == keys.split()
 
 
 @pytest.mark.parametrize("rule", [Hebb(decay=1), Diluted(keep=0.02, rng=0), Hebb(None, True)])
@@ -216,7 +216,10 @@ def test_the_command_line_takes_names_and_settings(cli, tmp_path):
     np.save(tmp_path / "x.npy", random_patterns(3, 40))
     cli("store", "x.npy", "-o", "m.npz", "--rule", "diluted:rule=unlearning:keep=0.9")
     assert hf.load(tmp_path / "m.npz").rule == Diluted("unlearning", 0.9, rng=0)
-    assert json.loads(cli("info", "m.npz", "--json").stdout)["base_rule"] == "unlearning"
+    assert (
+        json.loads(cli("info", "m.npz", "--json").stdout)["rule"]
+        == "diluted:rule=unlearning:keep=0.9"
+    )
 
 
 @pytest.mark.parametrize(

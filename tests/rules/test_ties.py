@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import hopfield as hf
-from hopfield.memories.models import MODELS
+from hopfield.memory.contents import contents_of
+from hopfield.memory.kinds import KINDS
 from hopfield.rules import MPF, RULES, Covariance, Diluted, Hebb, Projection
 
 VARIED = [
@@ -80,7 +81,7 @@ def exact_fields(rule, patterns, states):
 
 
 def reloaded(memory):
-    return type(memory).from_contents(memory.to_contents())
+    return type(memory).opened(contents_of(memory.kind, memory.snapshot))
 
 
 @pytest.mark.parametrize("units", ["bipolar", "binary"])
@@ -151,12 +152,12 @@ def test_every_rule_takes_every_tiny_set(rule):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+@pytest.mark.parametrize("model", KINDS.values(), ids=KINDS)
 def test_every_memory_takes_every_tiny_set_or_says_why_not(model):
     for rule in [None, *RULES] if "rule" in model.options else [None]:
         options = {"rule": rule} if rule else {}
         for patterns in tiny_sets([1, 2, 3], 2):
-            sides = (patterns, -patterns[::-1]) if model.paired else (patterns,)
+            sides = (patterns, -patterns[::-1]) if model.holds == "pairs" else (patterns,)
             try:
                 memory = model.build(*sides, shape=patterns.shape[1], **options)
             except hf.HopfieldError:

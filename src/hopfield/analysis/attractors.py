@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from hopfield.analysis.arguments import NetworkLike, as_network
 from hopfield.analysis.graphs import DeterministicGraph, RandomGraph, StateGraph
+from hopfield.analysis.stability import NetworkLike, as_network
 from hopfield.core.aliases import Array, Floats
 from hopfield.core.errors import InputError, LimitError
 from hopfield.core.options import known_options

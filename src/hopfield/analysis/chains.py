@@ -4,8 +4,6 @@ With Q the transitions among the states that are left for good, and r their chan
 one class, the chances x of ending in it solve (I - Q) x = r.
 """
 
-from functools import cached_property
-
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
@@ -13,7 +11,7 @@ from scipy.sparse.linalg import LinearOperator, gcrotmk
 
 from hopfield.core.aliases import Array, Floats
 from hopfield.core.errors import LimitError
-from hopfield.core.threads import single_threaded_blas
+from hopfield.core.threads import cached, single_threaded_blas
 from hopfield.kernels.compiled import kernel
 
 _ROUNDING = 1e-15
@@ -66,7 +64,7 @@ class Chain:
         chances[passing] = _solve(self._system(passing), entering).clip(0, 1)
         return chances
 
-    @cached_property
+    @cached
     def _reversed(self) -> csr_array:
         return csr_array(self._transitions.T)
 

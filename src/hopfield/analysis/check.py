@@ -1,18 +1,21 @@
-"""`hf.check`: how well a memory holds its own patterns, measured with its own default recall."""
+"""`hf.check`: how well a memory holds its own patterns, why, and which other memory does better."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from hopfield.analysis.advice import alternatives, causes
+from hopfield.analysis import theory
 from hopfield.analysis.survival import NOISE_LEVELS, RELIABLE, Confusion, survival
 from hopfield.core.aliases import Array, Floats, Label, Mask, Seed
-from hopfield.core.errors import CapacityError, InputError, LimitError
-from hopfield.core.limits import require_room
+from hopfield.core.errors import CapacityError, InputError, LimitError, require_room
 from hopfield.core.options import generator, known_options, whole_number
 from hopfield.core.wording import counted, printable
-from hopfield.memories.choosing import stable_count, stable_sample
-from hopfield.memories.contract import Memory
+from hopfield.memory.kinds import KINDS, Kind
+from hopfield.memory.memory import Memory
+from hopfield.memory.scoring import stable_count, stable_sample
+from hopfield.rules import Hebb
 
 ROBUST_NOISE = 0.1
 """A memory is overloaded if its median pattern survives less, or if any is unstable."""
@@ -190,3 +193,66 @@ def _score(stable: Mask, survives: Floats) -> tuple[float, float]:
 
 def _median(survives: Floats) -> float:
     return float(np.nanquantile(survives, 0.5, method="lower"))
+
+
+_USUAL = {
+    "patterns": ("patterns", ["hopfield", "dense"]),
+    "pairs": ("inputs, outputs", ["hetero"]),
+    "frames": ("frames", ["sequence"]),
+}
+"""For each form of binary data, what a call names it, and the memories that are made for it."""
+_PAIRS_LOOKED_AT = 200
+_CORRELATED = 2.0
+"""Times the overlap that independent patterns have by chance."""
+
+
+class Alternative(NamedTuple):
+    """Another memory for the same patterns, as users would ask for it."""
+
+    call: str
+    flags: str
+    build: Callable[[], Memory]
+
+
+def causes(memory: Memory, rng: np.random.Generator) -> list[str]:
+    """What theory has to say against this memory's load or patterns."""
+    rule = memory.snapshot.model.settings.get("rule")
+    if not isinstance(rule, Hebb) or rule.decay:
+        return []
+    patterns, found = memory.stored.values().reshape(memory.count, -1), []
+    size = patterns.shape[1]
+    if memory.kind.holds == "patterns" and memory.count > theory.capacity() * size:
+        found.append(
+            f"The load is {memory.count / size:.3g} patterns a unit, past Hebb's capacity of "
+            f"{theory.capacity():.3f}: {size:,} units hold at most about "
+            f"{int(theory.capacity() * size):,} random patterns."
+        )
+    sample = patterns[rng.permutation(memory.count)[:_PAIRS_LOOKED_AT]]
+    if memory.count > 1 and (typical := _typical_overlap(sample)) > _CORRELATED * size**-0.5:
+        found.append(
+            f"The patterns are correlated, which Hebb's rule cannot hold: two of them typically "
+            f"overlap by {typical:.2f}, against {size**-0.5:.2f} for random ones."
+        )
+    return found
+
+
+def alternatives(memory: Memory) -> list[Alternative]:
+    """The library's defaults for this kind of data, the most alike first."""
+    arguments, names = _USUAL[memory.kind.holds]
+    names = names if memory.stored.coding else ["modern"]
+
+    def alternative(kind: Kind) -> Alternative:
+        call, flags = f"hf.{kind.cls.__name__}({arguments})", f"--model {kind.name}"
+        return Alternative(
+            call, flags, lambda: kind.build(*memory.stored.as_given(), shape=memory.shape)
+        )
+
+    own = [memory.model] * (memory.kind.holds != "patterns")
+    return [alternative(KINDS[name]) for name in dict.fromkeys(own + names)]
+
+
+def _typical_overlap(patterns: Array) -> float:
+    """The root mean square over the pairs."""
+    signs = np.where(patterns > 0, np.float32(1), np.float32(-1))
+    overlaps = (signs @ signs.T)[np.triu_indices(len(signs), 1)] / signs.shape[1]
+    return float(np.sqrt(np.mean(overlaps**2)))

@@ -1,7 +1,6 @@
 """A small network's state graph: where each state can go, and where it ends."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,12 +9,11 @@ from hopfield.analysis import transitions
 from hopfield.analysis.chains import Chain
 from hopfield.analysis.enumeration import follow, signs_of, successors_of
 from hopfield.core.aliases import Array, Floats, Signs
-from hopfield.core.errors import InputError
-from hopfield.core.limits import require_room
-from hopfield.core.threads import in_chunks
+from hopfield.core.errors import InputError, require_room
+from hopfield.core.threads import cached, in_chunks
 from hopfield.core.wording import counted
 from hopfield.dynamics.plan import Plan
-from hopfield.memories.hopfield.network import Hopfield
+from hopfield.memory.hopfield import Hopfield
 
 _ENERGIES_AT_ONCE = 2**13
 
@@ -32,7 +30,7 @@ class StateGraph(ABC):
     """
 
     def __init__(self, net: Hopfield, plan: Plan, threads: int | None) -> None:
-        self._landscape, self._coding, self._shape = net.landscape, net.coding, net.shape
+        self._landscape, self._coding, self._shape = net.network.landscape, net.codec, net.shape
         self._size, self._threads = net.size, threads
         self.update, self.deterministic = plan.update, plan.kind.deterministic
         self._members, self._bounds = self._explore(plan)
@@ -41,12 +39,12 @@ class StateGraph(ABC):
         self._ranking = np.lexsort((least, lowest)).astype(np.int32)
         self.lowest_energies: Floats = lowest[self._ranking]
 
-    @cached_property
+    @cached
     def states(self) -> Signs:
         """Each state as a row of -1/+1."""
         return signs_of(np.arange(2**self._size), self._size)
 
-    @cached_property
+    @cached
     def energies(self) -> Floats:
         """Each state's energy."""
         return self.energies_of(np.arange(2**self._size))
@@ -56,7 +54,7 @@ class StateGraph(ABC):
     def transitions(self) -> csr_array:
         """The chance that one step leads [from, to], as a sparse matrix."""
 
-    @cached_property
+    @cached
     def chances(self) -> Floats:
         """[state, attractor]: the chance that a run from this state ends there."""
         shape = (2**self._size, len(self._ranking))
@@ -126,20 +124,20 @@ class DeterministicGraph(StateGraph):
         """For each state, the state after one step."""
         return self._successors
 
-    @cached_property
+    @cached
     def basins(self) -> Array:
         """For each state, its attractor."""
         places = np.empty_like(self._ranking)
         places[self._ranking] = np.arange(len(places))
         return np.asarray(places[self._found])
 
-    @cached_property
+    @cached
     def transitions(self) -> csr_array:
         """A 1 at [state, its successor], as a sparse matrix."""
         count = len(self.successors)
         return csr_array((np.ones(count), self.successors, np.arange(count + 1)), (count, count))
 
-    @cached_property
+    @cached
     def basin_sizes(self) -> Array:
         """For each attractor, how many states end there."""
         return np.bincount(self.basins)
@@ -166,7 +164,7 @@ class RandomGraph(StateGraph):
         """The chance that one step leads [from, to], as a sparse matrix."""
         return self._transitions
 
-    @cached_property
+    @cached
     def basin_sizes(self) -> Array:
         """For each attractor, the expected number of states that end there."""
         return self._chain.expected_ends()[self._ranking]

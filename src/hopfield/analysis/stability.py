@@ -1,17 +1,26 @@
 """Whether the weights promise that every run ends at a fixed point."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, Union
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from hopfield.analysis.arguments import NetworkLike, as_network
+from hopfield.core.errors import InputError
 from hopfield.core.options import known_options, one_of
 from hopfield.core.weights import Factors, Weights
 from hopfield.core.wording import counted
 from hopfield.dynamics.plan import UPDATES
+from hopfield.memory.hopfield import Hopfield
+from hopfield.memory.memory import Memory
 
 MAX_EIGENVALUE_UNITS = 2048
+
+if TYPE_CHECKING:
+    from scipy.sparse import sparray, spmatrix
+
+NetworkLike: TypeAlias = Union[Memory, ArrayLike, "sparray", "spmatrix"]
+"""A memory, or a matrix of weights, dense or sparse."""
 
 
 class Failure(NamedTuple):
@@ -96,7 +105,7 @@ def stability(net_or_weights: NetworkLike, update: str = "async") -> Stability:
         under "async" a run may end in a cycle: weights[0, 1] is 1 but weights[1, 0] is -1
     """
     together = UPDATES[one_of("update", update, UPDATES)].simultaneous
-    weights = as_network(net_or_weights).couplings.weights
+    weights = as_network(net_or_weights).network.couplings.weights
     # Factors are symmetric with a zero diagonal, and their matrix may be too large to build.
     factored = isinstance(weights, Factors)
     diagonal = np.zeros(weights.size) if factored else weights.outgoing().diagonal()
@@ -152,3 +161,15 @@ def _negative_eigenvalue(weights: Weights, has_diagonal: bool) -> list[Failure]:
 
 def _and_others(count: int, noun: str) -> str:
     return f" (the worst of {counted(int(count), noun)})" if count > 1 else ""
+
+
+def as_network(net_or_weights: NetworkLike) -> Hopfield:
+    """The network itself, or the one that these weights make under `from_weights`' defaults."""
+    if isinstance(net_or_weights, Hopfield):
+        return net_or_weights
+    if isinstance(net_or_weights, Memory):
+        raise InputError(
+            f"this analysis does not cover a {type(net_or_weights).__name__}; "
+            "give an hf.Hopfield network or a square matrix of weights"
+        )
+    return Hopfield.from_weights(net_or_weights)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hopfield.core.aliases import Array, Floats, Mask
-from hopfield.core.outcomes import NEAR
 from hopfield.core.progress import progress
-from hopfield.memories.contract import Memory
-from hopfield.memories.scoring import Score, Trial
+from hopfield.core.runs import NEAR
+from hopfield.memory.memory import Memory
+from hopfield.memory.scoring import Score, Trial
 
 NOISE_LEVELS = np.array([0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45])
 RELIABLE = 0.9

@@ -11,17 +11,16 @@ from typer import Argument, Option
 import hopfield as hf
 from hopfield.cli import parameters as shared
 from hopfield.cli.console import say
+from hopfield.cli.info import summary
 from hopfield.cli.parameters import reading, refuse, sizes
-from hopfield.cli.sequences import sequences_in, with_subfolders
-from hopfield.cli.sources import read_complete, read_outputs
-from hopfield.cli.summary import summary
+from hopfield.cli.sources import read_complete, read_outputs, sequences_in, with_subfolders
 from hopfield.core.errors import InputError, accessing
-from hopfield.core.locking import locked
-from hopfield.core.targets import check_outputs
+from hopfield.saving.atomic import locked
+from hopfield.saving.targets import check_outputs
 
 if TYPE_CHECKING:
     from hopfield.files.reading import PatternFiles
-    from hopfield.memories.contract import Memory
+    from hopfield.memory.memory import Memory
 
 
 def add(
@@ -37,7 +36,8 @@ def add(
     """Store more patterns in a memory."""
     how, file_shape = reading(resize, binarize, labels, array), sizes("shape", shape)
     with _changing(memory_file) as memory:
-        sources = with_subfolders(sources) if memory.kind.ordered else sources
+        holds = memory.kind.holds
+        sources = with_subfolders(sources) if holds == "frames" else sources
         if memory.kind.binary:
             read = read_complete(sources, file_shape, how, False, None if resize else memory.shape)
             _require_binary(read)
@@ -49,9 +49,9 @@ def add(
             _require_depth_kept(read)
         values = read.values.reshape(len(read), -1) if len(memory.shape) == 1 else read.values
         values = read if read.header else values  # type: ignore[assignment]
-        if not memory.kind.paired:
+        if holds != "pairs":
             refuse(f"a {memory.model} memory", outputs=outputs)
-            memory.add(sequences_in(read) if memory.kind.ordered else values, read.labels)
+            memory.add(sequences_in(read) if holds == "frames" else values, read.labels)
         elif outputs:
             pairs = cast("hf.PairMemory", memory)
             paired = read_outputs(outputs, read, pairs.output_shape)
@@ -126,7 +126,7 @@ def _require_depth_kept(read: "PatternFiles") -> None:
 
 
 def _require_binary(read: "PatternFiles") -> None:
-    from hopfield.core.coding import is_binary
+    from hopfield.patterns.coding import is_binary
 
     for source in [] if is_binary(read.values) else read.sources:
         if not is_binary(source.values):

@@ -8,19 +8,18 @@ import gc
 import inspect
 import io
 import logging
+import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Annotated
 
 import typer
 
 from hopfield.cli.add_forget import add, forget
-from hopfield.cli.check import check
 from hopfield.cli.console import say
 from hopfield.cli.demo import demo
 from hopfield.cli.experiment import experiment
-from hopfield.cli.info import info
-from hopfield.cli.notices import Respelling
+from hopfield.cli.info import check, info
 from hopfield.cli.play import play
 from hopfield.cli.recall import recall
 from hopfield.cli.solve import solve
@@ -28,6 +27,8 @@ from hopfield.cli.store import store
 from hopfield.core.errors import HopfieldError
 from hopfield.core.progress import log
 from hopfield.core.version import __version__
+from hopfield.core.wording import printable
+from hopfield.memory.kinds import KINDS
 
 COMMANDS: list[Callable[..., None]] = [
     demo,
@@ -82,3 +83,37 @@ def main() -> None:
     except MemoryError:
         log.error("error: this machine ran out of memory; use fewer or smaller patterns")
     sys.exit(1)
+
+
+_PHRASES = {
+    'rule=hf.rules.Hebb(scale="neurons")': "--rule hebb --scale neurons",
+    "hf.store": "`hopfield store`",
+    "hf.plot.weights": "--picture weights",
+    "rng=": "--seed",
+}
+_MODEL_OF = {row.path.partition(":")[2]: row.name for row in KINDS.values()}
+# A class stays a class as a noun ("an hf.BAM"), or in a call.
+_CLASS = re.compile(rf"(?<!an )hf\.({'|'.join(_MODEL_OF)})\b(?!\.\w|\()")
+_OPTION = re.compile(r"""(?<![^\s(])([a-z_]+)=(?:"([\w-]+)"|\(([\d, ]+)\)|True|(?![\w'"]))""")
+
+
+class Respelling(logging.Formatter):
+    """A message as one line, in these options' own terms: `rule="hebb"` becomes `--rule hebb`."""
+
+    def __init__(self, options: Collection[str]) -> None:
+        super().__init__()
+        self._options = options
+
+    def format(self, record: logging.LogRecord) -> str:
+        message = record.getMessage()
+        for phrase, respelled in _PHRASES.items():
+            message = message.replace(phrase, respelled)
+        message = _CLASS.sub(lambda found: f"--model {_MODEL_OF[found[1]]}", message)
+        return printable(_OPTION.sub(self._as_flag, message))
+
+    def _as_flag(self, found: re.Match[str]) -> str:
+        name, word, sizes = found.groups()
+        if name not in self._options:
+            return found[0]
+        value = word or "x".join(re.findall(r"\d+", sizes or ""))
+        return f"--{name.replace('_', '-')} {value}".strip()

@@ -7,12 +7,13 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import hopfield as hf
 from hopfield.cli import parameters as shared
 from hopfield.cli.console import say
 from hopfield.cli.sources import read_complete, read_outputs
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
-from hopfield.memories.models import MODELS
+from hopfield.memory.kinds import KINDS
 
 _MOST_STEPS = 100_000
 
@@ -40,7 +41,7 @@ def experiment(
     counts: Annotated[List, _several("--counts", help="Patterns, in place of --loads.")] = None,
     noise: Annotated[List, _several(help="Shares of a probe's cells to change.")] = None,
     temperatures: Annotated[List, _several(help="For the phase diagram.")] = None,
-    model: Annotated[List, _several(help=f"{shared.choices(MODELS)}.")] = None,
+    model: Annotated[List, _several(help=f"{shared.choices(KINDS)}.")] = None,
     rule: Annotated[
         List, _several(help=f"{shared.RULES}; default is the model's own. If not given, hebb.")
     ] = None,
@@ -70,8 +71,6 @@ def experiment(
 
     A rule of your own is a function, so give it to hf.experiments in Python.
     """
-    import hopfield as hf
-
     if temperatures and kind is not Kind.phase:
         raise InputError("temperatures= is for `hopfield experiment phase`; leave it out")
     scans = {"sizes": sizes, "loads": loads, "counts": counts}
@@ -84,7 +83,7 @@ def experiment(
     options = {name: value for name, value in options.items() if value not in (None, [])}
     how = shared.reading(resize, binarize, labels, array)
     if patterns:
-        takes_real = {row.name for row in MODELS.values() if not row.binary}
+        takes_real = {row.name for row in KINDS.values() if not row.binary}
         real = bool(model) and takes_real.issuperset(_words(model))
         read = read_complete(patterns, shared.sizes("shape", shape), how, real)
         options["patterns"] = read.values

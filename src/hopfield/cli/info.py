@@ -1,20 +1,20 @@
-"""`hopfield info`: what a memory file holds."""
+"""`hopfield info` and `hopfield check`: what a memory file holds, and how well it holds it."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import numpy as np
 from typer import Option
 
 import hopfield as hf
 from hopfield.cli import parameters as shared
 from hopfield.cli.console import say, say_json
-from hopfield.cli.parameters import refuse, spare
-from hopfield.cli.summary import summary
-from hopfield.core.atomic import writing_together
+from hopfield.cli.parameters import Json, MemoryFile, refuse, spare
 from hopfield.core.errors import InputError
+from hopfield.saving.atomic import writing_together
 
 if TYPE_CHECKING:
-    from hopfield.memories.contract import Memory
+    from hopfield.memory.memory import Memory
 
 _PICTURES = ("patterns", "weights", "network", "state-graph")
 _LABELS_SHOWN = 40
@@ -48,27 +48,28 @@ def info(
     if update and (picture or "").lower() != "state-graph":
         raise InputError('update= goes with picture="state-graph"; give that too')
     memory = hf.load(memory_file)
-    if not memory.kind.has_weights:
+    if not memory.snapshot.model.has_weights:
         refuse(f"a {memory.model} memory, which has no weight matrix", weights=weights)
     if not memory.count:
         refuse("a network from weights", patterns=patterns)
     with writing_together([memory_file]):
         if weights:
             write_matrix(weights, memory.weights)
-        if patterns and memory.stored:
+        if patterns:
             labels = memory.labels or [None] * memory.count
             hf.write_patterns(patterns, memory.stored.values(), labels, force=force)
         if plot:
             _draw(memory, picture or ("patterns" if memory.count else "weights"), plot, update)
     if json:
         fields = {"model": memory.model, "count": memory.count, "shape": memory.shape}
-        if memory.kind.paired and memory.stored:
+        if memory.stored.answers is not memory.stored.cues:
             fields["output_shape"] = memory.stored.answers.shape
         say_json(fields | {"labels": memory.labels} | memory.settings)
         return
     say(summary(memory))
     for name, value in {"model": memory.model, **memory.settings}.items():
-        say(f"{name}: {value}")
+        if name != "shape":
+            say(f"{name}: {value}")
     if labels := [str(label) for label in dict.fromkeys(memory.labels or []) if label is not None]:
         say(f"labels: {', '.join(labels[:_LABELS_SHOWN])}{', ...' * (len(labels) > _LABELS_SHOWN)}")
 
@@ -78,3 +79,38 @@ def _draw(memory: "Memory", picture: str, path: Path, update: str | None = None)
 
     draw = getattr(hf.plot, one_of("picture", picture.lower(), _PICTURES).replace("-", "_"))
     hf.plot.save_figure(draw(memory, update) if update else draw(memory), path)
+
+
+def check(
+    memory: MemoryFile,
+    probes: Annotated[int, Option(help="For each pattern at each level of noise.")] = 20,
+    sample: Annotated[int, Option(help="The most patterns to try with noise.")] = 200,
+    seed: Annotated[int, Option(min=0, help="Another seed draws other probes.")] = 0,
+    threads: Annotated[int | None, Option(help="By default, all cores.")] = None,
+    json: Json = False,
+) -> None:
+    """Say which patterns are stable, how much noise each survives, and which get confused."""
+    report = hf.check(hf.load(memory), probes=probes, sample=sample, rng=seed, threads=threads)
+    if json:
+        survives = [level if level == level else None for level in report.survives.tolist()]
+        confusions = [confusion._asdict() for confusion in report.confusions]
+        say_json(vars(report) | {"survives": survives, "confusions": confusions})
+    else:
+        for line in str(report).splitlines():
+            say(line)
+
+
+if TYPE_CHECKING:
+    from hopfield.memory.memory import Memory
+
+
+def summary(memory: "Memory") -> str:
+    """`26 patterns of 32 x 32, 26 stable`."""
+    if not memory.count:
+        # The analysis of whether weights settle is for binary units.
+        return memory.held if memory.is_graded else f"{memory.held}; {hf.stability(memory)}"
+    from hopfield.memory.scoring import stable_sample
+
+    stable = stable_sample(memory)
+    sample = f" in a sample of {np.ma.count(stable):,}" if np.ma.is_masked(stable) else ""
+    return f"{memory.held}, {stable.sum():,} stable{sample}"

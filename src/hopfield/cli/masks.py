@@ -5,15 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from hopfield.core.aliases import Array, Mask, Shape, describe_shape
+from hopfield.core.aliases import Array, Mask, Shape
 from hopfield.core.errors import InputError
-from hopfield.core.layout import is_colour
 from hopfield.core.progress import log
+from hopfield.core.wording import describe_shape
 from hopfield.files.common.interface import Request, Source
 from hopfield.files.formats import read_sources
 from hopfield.files.images.batch import ImageBatch
 from hopfield.files.images.codec import PictureStyle, white
 from hopfield.files.images.resizing import resized_levels
+from hopfield.patterns.shapes import is_colour
 
 _SAME_PROPORTIONS = 0.05
 _MOST_GREY = 0.25

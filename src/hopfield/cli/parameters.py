@@ -10,8 +10,8 @@ from typer import Argument, Option
 from hopfield import rules
 from hopfield.core.aliases import FilePath
 from hopfield.core.errors import InputError
-from hopfield.core.targets import check_outputs
 from hopfield.dynamics import plan
+from hopfield.saving.targets import check_outputs
 
 
 def choices(names: Iterable[str]) -> str:

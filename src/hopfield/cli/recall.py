@@ -4,26 +4,24 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+import numpy as np
 from typer import Argument, Option
 
 import hopfield as hf
 from hopfield.cli import parameters as shared
 from hopfield.cli.parameters import given_to, reading, refuse, sizes, spare
-from hopfield.cli.sequences import report_frames, write_frames
-from hopfield.core.atomic import writing_together
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
-from hopfield.core.targets import check_suffix
-from hopfield.memories.models import MODELS
+from hopfield.saving.atomic import writing_together
+from hopfield.saving.targets import check_suffix
 
 if TYPE_CHECKING:
     from hopfield.core.aliases import Array
-    from hopfield.core.results import Result
+    from hopfield.memory.result import Result
 
 _DAMAGE, _RUN = "Damage the probes first", "How the network runs"
-_SCREENING = "Around the network (on, unless you name a model from the literature)"
+_RESTORING = "Around the network (by default, as the memory's settings say)"
 _ANIMATED_BY_FLIP_UP_TO = 4096
-_REVERSIBLE = shared.choices(f'model="{row.name}"' for row in MODELS.values() if row.reversible)
 
 
 def recall(
@@ -47,7 +45,7 @@ def recall(
         Option(
             "--align/--no-align",
             help="First undo a picture's shift, turn, light and tears.",
-            rich_help_panel=_SCREENING,
+            rich_help_panel=_RESTORING,
         ),
     ] = None,
     reject: Annotated[
@@ -55,7 +53,7 @@ def recall(
         Option(
             "--reject/--no-reject",
             help="Call a probe unfamiliar if it is no copy of a stored pattern.",
-            rich_help_panel=_SCREENING,
+            rich_help_panel=_RESTORING,
         ),
     ] = None,
     update: Annotated[
@@ -119,11 +117,9 @@ def recall(
     array: shared.ArrayName = None,
 ) -> None:
     """Restore noisy or partial probes, and say what each one came to."""
-    import numpy as np
-
     from hopfield.cli.masks import masked
-    from hopfield.cli.recall_output import strays_notice, write_results
-    from hopfield.cli.recall_report import report, report_json
+    from hopfield.cli.recall_output import strays_notice, write_frames, write_results
+    from hopfield.cli.recall_report import report, report_frames, report_json
 
     if plot:
         hf.plot.picture_format(plot)
@@ -131,8 +127,8 @@ def recall(
         check_suffix(gif, "an animation", ".gif")
     memory = hf.load(memory_file)
     kind, what = memory.kind, f"a {memory.model} memory"
-    if not kind.reversible:
-        refuse(f"{what}, unlike {_REVERSIBLE}", reverse=reverse)
+    if "outputs" not in kind.recall_options:
+        refuse(f'{what}, unlike model="bam"', reverse=reverse)
     run: dict[str, Any] = {"update": update, "order": _units(order)}
     run["temperature"] = _temperatures(temperature)
     run |= {"max_sweeps": max_sweeps, "clamp": clamp or None, "threads": threads}
@@ -143,7 +139,7 @@ def recall(
     how["unknown"] = unknown and unknown.lower()
     # Binary probes settle what 0 means file by file, as they are read.
     meaning = zero and zero.lower()
-    how["zero"], run["zero"] = (None, meaning) if kind.graded else (meaning, "off")
+    how["zero"], run["zero"] = (None, meaning) if memory.is_graded else (meaning, "off")
     read = hf.read_probes(probes, memory, shape=sizes("shape", shape), reverse=reverse, **how)
     inputs = [memory_file, *(source.path for source in read.sources), *filter(None, [mask])]
     spare(inputs, plot, gif, file_or_folder=output)
@@ -157,7 +153,7 @@ def recall(
     # Only the probes that will be shown are recorded.
     shown = len(values) if trace else hf.plot.MOST_RECALLS if plot or gif else 0
     by_update = trace or (gif and values[0].size <= _ANIMATED_BY_FLIP_UP_TO)
-    record = "updates" if by_update and kind.records_updates else True
+    record = "updates" if by_update and memory.snapshot.model.records_updates else True
 
     def recalled(cues: "Array", **options: Any) -> "Result":
         if reverse:
@@ -168,7 +164,7 @@ def recall(
     batches = [recalled(part, record=kept) for part, kept in parts if len(part)]
 
     with writing_together(inputs):
-        if output and kind.ordered:
+        if output and kind.holds == "frames":
             written, notice = write_frames(output, batches, force), None
         elif output:
             written, notice = write_results(
@@ -185,11 +181,11 @@ def recall(
         log.info("%s", line)
     if json:
         report_json(names, batches, trace)
-    elif kind.ordered and not trace:
+    elif kind.holds == "frames" and not trace:
         report_frames(names, batches)
     else:
         values = values[:, -1] if clip else values
-        report(names, values, batches, reverse, trace, sketch=not (kind.graded or output))
+        report(names, values, batches, reverse, trace, sketch=not (memory.is_graded or output))
 
 
 def _temperatures(text: str | None) -> float | list[float] | None:

@@ -2,21 +2,22 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from hopfield.cli.recall_report import answer_of
 from hopfield.core.aliases import Array, Label, Mask
-from hopfield.core.atomic import replacing, writing_together
-from hopfield.core.coding import is_binary
-from hopfield.core.errors import accessing
-from hopfield.core.results import Result
-from hopfield.core.targets import is_stream
+from hopfield.core.errors import InputError, accessing
 from hopfield.core.wording import counted
 from hopfield.files.images.codec import PictureStyle
 from hopfield.files.reading import PatternFiles
 from hopfield.files.writing import names_folder, recalled_labels, write_patterns
-from hopfield.memories.contract import Memory
+from hopfield.memory.memory import Memory
+from hopfield.memory.result import Result
+from hopfield.patterns.coding import is_binary
+from hopfield.saving.atomic import replacing, writing_together
+from hopfield.saving.targets import is_stream
 
 
 def write_results(
@@ -34,14 +35,15 @@ def write_results(
     `damaged` holds the probes, if the command itself changed them after they were `read`.
     """
     answers = np.concatenate([answer_of(batch, reverse) for batch in batches])
-    if memory.kind.graded and memory.kind.binary and all(source.drawn for source in read.sources):
-        answers = memory.centred(answers) > 0
+    span = memory.codec.span
+    if memory.is_graded and span and all(source.drawn for source in read.sources):
+        answers = answers > np.mean(span)
     unfamiliar = np.concatenate(
         [np.broadcast_to(batch.match == "unfamiliar", np.shape(batch.sweeps)) for batch in batches]
     )
     count = int(unfamiliar.sum())
     probes = counted(count, "unfamiliar probe")
-    if memory.kind.paired:
+    if memory.stored.answers is not memory.stored.cues:
         names = [re.sub(r"\.\w+", "", name) for name in read.names] if names_folder(path) else None
         written = write_patterns(path, _replaced(answers, unfamiliar, np.nan), names, force=force)
         return written, f"wrote unknown cells as the answer to {probes}" if count else None
@@ -54,6 +56,18 @@ def write_results(
     copies = _copies(path, read, unfamiliar) if damaged is None else {}
     notice = f"wrote {probes} as {'it' if count == 1 else 'they'} came, not restored"
     return _write_with_copies(path, answers, labels, read, copies, force), notice
+
+
+def write_frames(path: str, batches: list[Result], force: bool) -> list[Path]:
+    """What followed the one cue, with each file named by its step."""
+    runs: list[Any] = [run for batch in batches for run in batch]
+    if len(runs) > 1:
+        raise InputError(f"output= takes the frames that follow one cue, but there are {len(runs)}")
+    if not runs[0].length:
+        raise InputError(f"there are no frames to write, since the cue is {runs[0].verdict()}")
+    steps = [f"{step:0{len(str(runs[0].length))}}" for step in range(1, runs[0].length + 1)]
+    names = steps if names_folder(path) else None
+    return write_patterns(path, runs[0].frames[: runs[0].length], names, force=force)
 
 
 def strays_notice(batches: list[Result]) -> str | None:
@@ -78,9 +92,9 @@ def _replaced(answers: Array, rows: Mask, cells: Array | float) -> Array:
 
 def _coded_like(answers: Array, probes: Array, memory: Memory) -> Array:
     """Binary probes may have other numbers for off and on than the memory has."""
-    if memory.coding is None or not is_binary(probes):
+    if (coding := memory.stored.coding) is None or not is_binary(probes):
         return probes
-    off, on = (0, 1) if answers.dtype == bool else (memory.coding.off, memory.coding.on)
+    off, on = (0, 1) if answers.dtype == bool else coding.span
     cells, unknown = np.where(probes > 0, on, off).astype(answers.dtype), np.isnan(probes)
     return np.where(unknown, np.nan, cells) if unknown.any() else cells
 

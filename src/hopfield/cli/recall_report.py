@@ -2,20 +2,21 @@
 
 from collections import Counter
 from itertools import chain
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
-from hopfield.cli.console import say, say_json
-from hopfield.cli.sketch import say_side_by_side
+from hopfield.cli.console import say, say_json, say_side_by_side
 from hopfield.core.aliases import Array, Floats, Shape
-from hopfield.core.layout import grid_of
-from hopfield.core.outcomes import Alignment, Update
 from hopfield.core.progress import log
-from hopfield.core.results import Result
+from hopfield.core.runs import Update
 from hopfield.core.wording import counted
+from hopfield.memory.result import Result
+from hopfield.patterns.shapes import grid_of
+from hopfield.restoring.alignment import Alignment
 
 _PROBES_SKETCHED = 4
+_FRAMES_NAMED = 30
 _WIDEST_SKETCH = 64
 _LONGEST_VECTOR = 64
 _ROUNDING = 1e-13
@@ -63,6 +64,18 @@ def report(
         kinds = Counter(chain(*ends))
         tally = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
         log.info("%s: %s", counted(len(names), "probe"), tally.replace("_", " "))
+
+
+def report_frames(names: list[str], batches: list[Any]) -> None:
+    """A line for each cue. A frame goes by its label or its place, and is ? if it is not stored."""
+    for name, run in zip(names, chain(*batches), strict=True):
+        shown = min(int(run.length), _FRAMES_NAMED)
+        labels, places = run.labels[:shown].tolist(), run.indices[:shown].tolist()
+        # All the frames of a GIF have its name.
+        by_label = None not in labels and set(labels) != {run.label}
+        frames = labels if by_label else [f"#{place}" if place >= 0 else "?" for place in places]
+        listed = ", ".join(map(str, frames)) + ", ..." * bool(run.length > shown)
+        say(f"{name}: {run.verdict()}{f' -> {listed}' * bool(shown)}")
 
 
 def _outcome(run: Result) -> str:

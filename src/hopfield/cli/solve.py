@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+import hopfield as hf
 from hopfield.cli.console import say, say_json
 from hopfield.cli.interrupts import INTERRUPTED
 from hopfield.cli.parameters import spare
-from hopfield.core.atomic import writing_together
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
 from hopfield.core.wording import counted
+from hopfield.saving.atomic import writing_together
 
 if TYPE_CHECKING:
     from hopfield.core.aliases import Array
@@ -66,7 +67,6 @@ def solve(
 ) -> None:
     """Solve a Max-Cut, QUBO, Ising or travelling-salesman problem. Ctrl-C gives the best yet."""
     started = perf_counter() - process_time()  # Python's own start counts too
-    import hopfield as hf
     from hopfield.optimize.budget import seconds_left
 
     _check_targets(kind, file, output, plot)

@@ -1,8 +1,11 @@
-"""Reading the patterns that a command names, and the other side of each pair."""
+"""Reading the patterns that a command names: singly, as pairs, or as sequences."""
 
 from collections.abc import Mapping
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from hopfield.core.errors import InputError
 from hopfield.core.wording import counted
@@ -54,3 +57,33 @@ def read_outputs(path: Path, inputs: "PatternFiles", shape: "Shape | None", **ho
             "give one for each input, or one for each of the inputs' labels"
         )
     return Outputs(read.values, read.labels)
+
+
+if TYPE_CHECKING:
+    from hopfield.core.aliases import Array
+    from hopfield.files.reading import PatternFiles
+
+
+def with_subfolders(paths: list[Path]) -> list[Path]:
+    """The paths, with a folder of folders, and of no pictures, replaced by those folders."""
+    from hopfield.files.formats import natural_order
+    from hopfield.files.images.codec import SUFFIXES
+
+    found = []
+    for path in paths:
+        entries = sorted(path.glob("[!.]*"), key=lambda entry: natural_order(entry.name))
+        folders = [entry for entry in entries if entry.is_dir()]
+        has_frames = not folders or any(entry.suffix.lower() in SUFFIXES for entry in entries)
+        found += [path] if has_frames else with_subfolders(folders)
+    return found
+
+
+def sequences_in(read: "PatternFiles") -> "list[Array] | PatternFiles":
+    """A file of several frames is a sequence. So are the files of one frame in a folder."""
+    owners = [
+        place if len(source.values) > 1 else source.path.parent
+        for place, source in enumerate(read.sources)
+        for _ in source.values
+    ]
+    lengths = [len(list(frames)) for _, frames in groupby(owners)]
+    return np.split(read.values, np.cumsum(lengths)[:-1]) if len(lengths) > 1 else read

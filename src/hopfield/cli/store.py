@@ -9,22 +9,24 @@ from typer import Argument, Option
 import hopfield as hf
 from hopfield.cli import parameters as shared
 from hopfield.cli.console import say
+from hopfield.cli.info import summary
 from hopfield.cli.parameters import choices, given, given_to, reading, refuse, sizes
-from hopfield.cli.sequences import sequences_in, with_subfolders
-from hopfield.cli.sources import Outputs, read_complete, read_outputs
-from hopfield.cli.summary import summary
+from hopfield.cli.sources import Outputs, read_complete, read_outputs, sequences_in, with_subfolders
 from hopfield.core.errors import InputError
-from hopfield.core.locking import locked
-from hopfield.core.targets import is_stream, status_of
-from hopfield.memories.models import MODELS
+from hopfield.core.options import option_names
+from hopfield.memory.kinds import KINDS, holding
+from hopfield.saving.atomic import locked
+from hopfield.saving.targets import is_stream, status_of
 
 if TYPE_CHECKING:
     from hopfield.files.reading import PatternFiles
-    from hopfield.memories.contract import Memory
+    from hopfield.memory.memory import Memory
 
-_FOR_PATTERNS = [row.name for row in MODELS.values() if not row.paired]
-_FOR_PAIRS = [row.name for row in MODELS.values() if row.paired]
-_ORDERED = [row.name for row in MODELS.values() if row.ordered]
+_FOR_PATTERNS, _FOR_PAIRS, _ORDERED = (
+    holding("patterns", "frames"),
+    holding("pairs"),
+    holding("frames"),
+)
 _AUTO_FOR_PAIRS, _AUTO_FOR_WEIGHTS = "hetero", "hopfield"
 
 PerUnit = Annotated[
@@ -61,6 +63,12 @@ def store(
     ] = None,
     beta: Annotated[float | None, Option(help="A modern network's inverse temperature.")] = None,
     cyclic: Annotated[bool, Option("--cyclic", help="A sequence starts over at its end.")] = False,
+    align: Annotated[
+        bool | None, Option("--align/--no-align", help="Whether a recall lines pictures up.")
+    ] = None,
+    reject: Annotated[
+        bool | None, Option("--reject/--no-reject", help="Whether a recall turns strangers away.")
+    ] = None,
     thresholds: PerUnit = None,
     external_input: PerUnit = None,
     from_weights: Annotated[
@@ -96,6 +104,8 @@ def store(
         "tie": tie,
         "degree": degree,
         "cyclic": cyclic or None,
+        "align": align,
+        "reject": reject,
         **modern,
         **per_unit,
         **{name: read_vector(path) for name, path in files.items()},
@@ -106,18 +116,18 @@ def store(
         if model in _FOR_PAIRS:
             raise InputError(f'model="{model}" holds pairs; give their other side with outputs=')
     if from_weights:
-        kind = MODELS.get(_AUTO_FOR_WEIGHTS if model == "auto" else model)
+        kind = KINDS.get(_AUTO_FOR_WEIGHTS if model == "auto" else model)
         refuse("from_weights=", outputs=outputs)
-        if kind is None or kind.from_weights_options is None:
+        if kind is None or not (build := getattr(kind.cls, "from_weights", None)):
             raise InputError("model= has no use with from_weights=; leave it out")
         settings["shape"] = pattern_shape
-        settings = given_to("from_weights=", kind.from_weights_options, **settings)
-        memory = kind.cls.from_weights(read_matrix(from_weights, array), **settings)
+        settings = given_to("from_weights=", option_names(build), **settings)
+        memory = build(read_matrix(from_weights, array), **settings)
     else:
         how = reading(resize, binarize, labels, array)
         model = _ORDERED[0] if cyclic and model == "auto" else model
         sources = with_subfolders(sources or []) if model in _ORDERED else sources
-        real = not MODELS[model].binary if model in MODELS else False if rule or outputs else None
+        real = not KINDS[model].binary if model in KINDS else False if rule or outputs else None
         if modern and model == "auto" and real is None:
             real = True
         read = read_complete(sources, pattern_shape, how, real)
@@ -140,7 +150,7 @@ def store(
 
 def _check_output(output: Path, inputs: Iterable[Path | None], force: bool) -> None:
     """Before the work, and again after it, when another command may have taken the name."""
-    from hopfield.core.archive import check_memory_path
+    from hopfield.saving.archive import check_memory_path
 
     check_memory_path(output, inputs)
     if status_of(output) and not (force or is_stream(output)):
@@ -172,7 +182,7 @@ def _pairs(
     if model not in ("auto", *_FOR_PAIRS):
         known = choices(f'model="{name}"' for name in _FOR_PAIRS)
         raise InputError(f"pairs go in {known}, not {model!r}")
-    kind = MODELS[_AUTO_FOR_PAIRS if model == "auto" else model]
+    kind = KINDS[_AUTO_FOR_PAIRS if model == "auto" else model]
     options = given_to(f"a {kind.name} memory", kind.options, **settings)
     if options.get("correct") == "none":
         options["correct"] = None

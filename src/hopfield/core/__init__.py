@@ -1,1 +1,1 @@
-"""What every other folder builds on: patterns, couplings, results, errors and the archive."""
+"""What every other folder builds on: errors, checks, threads, rows, weights and runs."""

@@ -16,8 +16,5 @@ Shape: TypeAlias = tuple[int, ...]
 Label: TypeAlias = str | int | float | None
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
 FilePath: TypeAlias = str | PathLike[str]
-
-
-def describe_shape(shape: Shape) -> str:
-    """`8 x 8`, as every message writes a shape."""
-    return " x ".join(map(str, shape))
+Contents: TypeAlias = dict[str, Any]
+"""What a memory file keeps: plain values, arrays, and more such dicts."""

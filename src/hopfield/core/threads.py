@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from threadpoolctl import ThreadpoolController
 
@@ -108,3 +108,39 @@ single_threaded_blas = _SingleThreadedBlas()
 def _blas_libraries(with_scipy: bool) -> list[Any]:
     """The search takes milliseconds, so it is repeated only when SciPy brings its own BLAS."""
     return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+
+
+class Lock:
+    """A lock that is free in a forked child, whichever of the parent's threads held it."""
+
+    def __init__(self) -> None:
+        self._by_process: dict[int, threading.Lock] = {}
+
+    def __enter__(self) -> None:
+        self._by_process.setdefault(os.getpid(), threading.Lock()).acquire()
+
+    def __exit__(self, *error: object) -> None:
+        self._by_process[os.getpid()].release()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Lock, ()
+
+
+class cached(Generic[T]):
+    """A property that is worked out once, on first use, however many threads ask at the same time.
+
+    In Python 3.11, `functools.cached_property` holds a lock that a forked child waits on for ever.
+    """
+
+    def __init__(self, function: Callable[[Any], T]) -> None:
+        self._function, self.__doc__ = function, function.__doc__
+
+    def __get__(self, owner: object, _: object = None) -> T:
+        if owner is None:
+            return cast(T, self)
+        own, name = vars(owner), self._function.__name__
+        with own.setdefault(f"{name} lock", Lock()):
+            if name not in own:
+                own[name] = self._function(owner)
+        own.pop(f"{name} lock", None)
+        return cast(T, own[name])

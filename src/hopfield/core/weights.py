@@ -7,16 +7,16 @@ sums are exact and rounding cannot decide a tie.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from hopfield.core.aliases import Array, Floats, Signs
-from hopfield.core.archive import Contents
-from hopfield.core.limits import require_room
+from hopfield.core.aliases import Array, Contents, Floats, Signs
+from hopfield.core.errors import require_room
 from hopfield.core.options import known_options, square_matrix
-from hopfield.core.patterns import pack
+from hopfield.core.rows import pack
+from hopfield.core.threads import cached
 
 ROUNDING = 1e-12
 """A float sum this small, next to the sizes of its terms, counts as zero."""
@@ -189,19 +189,14 @@ class Factors(Weights):
         self.bound = factors.size if self.integral else self.size * self.diagonal.max()
         self._copies = {factors.dtype: factors}
 
-    @cached_property
+    @cached
     def diagonal(self) -> Floats:
         """The diagonal of F F', which the weights leave out."""
         if self.integral:
             return np.full(self.size, float(self.rank))
         return np.asarray(np.einsum("ir,ir->i", self.factors, self.factors))
 
-    @cached_property
-    def _narrow_diagonal(self) -> Array:
-        """As one row, which NumPy need not broadcast for one probe."""
-        return self.diagonal.astype(np.float32)[None]
-
-    @cached_property
+    @cached
     def patterns(self) -> tuple[Signs, Array]:
         """For F of signs: F' with contiguous rows, and the same as bits."""
         signs = np.ascontiguousarray(self.factors.T)
@@ -218,7 +213,7 @@ class Factors(Weights):
             overlaps, sums = self.overlaps(values), np.empty(values.shape, values.dtype)
             for rows, block in self._blocks(values.dtype):
                 np.matmul(overlaps, block.T, out=sums[:, rows])
-        sums -= values * (self._narrow_diagonal if values.itemsize == 4 else self.diagonal)
+        sums -= values * self.diagonal.astype(values.dtype)
         return sums
 
     def outgoing(self) -> Array:

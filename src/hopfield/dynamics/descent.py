@@ -3,11 +3,10 @@
 import numpy as np
 
 from hopfield.core.aliases import Array, Floats, Mask, Signs
-from hopfield.core.coding import has_zero
-from hopfield.core.outcomes import FIXED_POINT, LIMIT, RUNNING, Outcome
+from hopfield.core.rows import has_zero
+from hopfield.core.runs import FIXED_POINT, LIMIT, RUNNING, Columns
 from hopfield.core.threads import check_interrupt
-from hopfield.dynamics.advance import Batch, advance
-from hopfield.dynamics.cycles import REMEMBERED_STATES
+from hopfield.dynamics.advance import REMEMBERED_STATES, Batch, advance
 from hopfield.dynamics.graded import Relaxation, relax
 from hopfield.dynamics.landscape import Landscape
 from hopfield.dynamics.plan import Plan
@@ -50,19 +49,20 @@ class Descent:
             # A quiet sweep says nothing of the units that it left out.
             self._descend(self.batch.status == FIXED_POINT, free, limit=0)
 
-    def outcome(self) -> Outcome:
+    def columns(self) -> Columns:
         """Where the probes ended, and the record of their runs if one was kept."""
         batch = self.batch
-        outcome = Outcome(
+        ends = Columns(
             states=batch.states, status=batch.status, sweeps=batch.sweeps, period=batch.periods
         )
         if self.recorder is None:
-            outcome.energy = self.energies()
+            ends["energy"] = self.energies()
         else:
-            outcome.trajectory, outcome.energies = self.recorder.runs()
-            outcome.energy = np.array([run[-1] for run in outcome.energies])
-            outcome.updates = self.recorder.updates if self.plan.record == "updates" else None
-        return outcome
+            ends["trajectory"], ends["energies"] = self.recorder.runs()
+            ends["energy"] = np.array([run[-1] for run in ends["energies"]])
+            if self.plan.record == "updates":
+                ends["updates"] = self.recorder.updates
+        return ends
 
     def energies(self) -> Floats:
         """The energy of each probe's present state."""

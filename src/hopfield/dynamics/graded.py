@@ -16,7 +16,7 @@ import numpy as np
 
 from hopfield.core.aliases import Array, Floats, Mask, Signs
 from hopfield.core.couplings import Couplings
-from hopfield.core.patterns import BinaryPatterns
+from hopfield.core.rows import Bits
 from hopfield.dynamics.advance import Batch
 from hopfield.dynamics.landscape import Landscape
 from hopfield.kernels.bits import index_among
@@ -39,11 +39,11 @@ class Relaxation(NamedTuple):
     energy: float = 0.0
 
 
-def gains_of(couplings: Couplings, stored: BinaryPatterns | None) -> Array:
+def gains_of(couplings: Couplings, stored: Bits) -> Array:
     """What each unit's raw field is multiplied by; 0 for a unit with no field."""
     margins, weights = couplings.margins, couplings.weights
     if margins is None:
-        margins = _typical_fields(couplings) if stored is None else _margins(couplings, stored)
+        margins = _margins(couplings, stored) if len(stored) else _typical_fields(couplings)
     raw = margins * weights.divisor
     return (GAIN / np.where(raw > weights.rounding, raw, np.inf)).astype(np.float32)
 
@@ -146,7 +146,7 @@ def _sign(value: np.float32) -> np.int8:
     return np.int8(np.int8(value > _ZERO) - np.int8(value < _ZERO))
 
 
-def _margins(couplings: Couplings, stored: BinaryPatterns) -> Floats:
+def _margins(couplings: Couplings, stored: Bits) -> Floats:
     margins = np.full(stored.size, np.inf)
     floor = couplings.weights.rounding / couplings.weights.divisor
     step = 2**23 // stored.size + 1

@@ -1,14 +1,14 @@
 """Everything that a descent needs to know about a network, in the storage's raw units."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
 from hopfield.core.aliases import Array, Floats, Signs
 from hopfield.core.couplings import OFF_VALUE, Couplings
-from hopfield.core.shapes import rows_of
+from hopfield.core.rows import rows_of
+from hopfield.core.threads import cached
 from hopfield.core.weights import ROUNDING
 from hopfield.kernels.storage import Storage, storage_of
 
@@ -60,12 +60,12 @@ class Landscape:
             raw = raw - np.einsum("...i,...i", values, self.bias)
         return np.asarray(raw / self.divisor + 0.0)
 
-    @cached_property
+    @cached
     def is_biased(self) -> bool:
         """Whether any unit has a threshold or an input."""
         return bool(self.bias.any())
 
-    @cached_property
+    @cached
     def narrow_bias(self) -> Array:
         """`bias` in float32, for graded units."""
         return self.bias.astype(np.float32)

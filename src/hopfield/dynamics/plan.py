@@ -3,10 +3,8 @@
 Nothing here imports Numba: a dynamics' class is imported when it is first run.
 """
 
-import functools
-import importlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -29,7 +27,7 @@ class UpdateScheme(NamedTuple):
     """One row of the table of dynamics.
 
     Attributes:
-        path: of its class, under `hopfield.dynamics`.
+        name: of its class, in `updates.py`.
         argument: what that class is built from, given an order of the units.
         deterministic: whether a state that comes back proves a cycle.
         fills_first: whether unknown cells are filled in before the known ones may move.
@@ -37,7 +35,7 @@ class UpdateScheme(NamedTuple):
         graded: whether real-valued units relax first, which takes a weight matrix.
     """
 
-    path: str
+    name: str
     argument: Callable[[Array], object] = np.ndarray.copy
     deterministic: bool = False
     fills_first: bool = True
@@ -46,23 +44,25 @@ class UpdateScheme(NamedTuple):
 
     def build(self, order: Array) -> "Dynamics":
         """The dynamics, with work space of its own."""
-        dynamics: Dynamics = _class_at(self.path)(self.argument(order))
+        from hopfield.dynamics import updates
+
+        dynamics: Dynamics = getattr(updates, self.name)(self.argument(order))
         return dynamics
 
 
 UPDATES = {
-    "async": UpdateScheme("asynchronous.Asynchronous"),
-    "random": UpdateScheme("asynchronous.WithReplacement"),
-    "sequential": UpdateScheme("asynchronous.Sequential", deterministic=True, fills_first=False),
+    "async": UpdateScheme("Asynchronous"),
+    "random": UpdateScheme("WithReplacement"),
+    "sequential": UpdateScheme("Sequential", deterministic=True, fills_first=False),
     "sync": UpdateScheme(
-        "synchronous.Synchronous",
+        "Synchronous",
         lambda order: np.empty(len(order), np.int8),
         deterministic=True,
         fills_first=False,
         simultaneous=True,
     ),
-    "greedy": UpdateScheme("greedy.Greedy", len, deterministic=True),
-    "graded": UpdateScheme("asynchronous.Asynchronous", graded=True),
+    "greedy": UpdateScheme("Greedy", len, deterministic=True),
+    "graded": UpdateScheme("Asynchronous", graded=True),
 }
 
 
@@ -104,22 +104,18 @@ class Plan:
             update = _implied("order", "sequential", update)
         if record is not False and one_of("record", record, (False, True, "updates")) == "updates":
             _require_traceable(size)
-        update = None if update is None else one_of("update", update, UPDATES)
-        plan = _in_natural_order(
-            size, default, update, temperatures, sweep_limit(max_sweeps), record
-        )
-        if order is None:
-            return plan
-        units = _units(order, size)
-        each_once = len(units) == len(np.unique(units)) == size
-        return replace(plan, order=units, visits_each_once=each_once)
+        name = default if update is None else one_of("update", update, UPDATES)
+        units = np.arange(size, dtype=np.uint32) if order is None else _units(order, size)
+        each_once = order is None or len(units) == len(np.unique(units)) == size
+        limit = sweep_limit(max_sweeps)
+        return Plan(name, units, each_once, temperatures, limit, record, update is None)
 
-    @functools.cached_property
+    @property
     def kind(self) -> UpdateScheme:
         """Its row in the table of dynamics."""
         return UPDATES[self.update]
 
-    @functools.cached_property
+    @property
     def temperature(self) -> float:
         """The highest of any sweep."""
         return max(self.temperatures)
@@ -132,7 +128,7 @@ class Plan:
     def dynamics(self, divisor: float) -> "Dynamics":
         """A dynamics with work space of its own, for one thread."""
         if self.temperature:
-            from hopfield.dynamics.thermal import Thermal
+            from hopfield.dynamics.updates import Thermal
 
             return Thermal(self.order.copy(), np.array(self.temperatures) * divisor)
         return self.kind.build(self.order)
@@ -141,26 +137,6 @@ class Plan:
 def sweep_limit(max_sweeps: int | None, default: int = DEFAULT_MAX_SWEEPS) -> int:
     """The user's `max_sweeps=`, as a number that a kernel can count to."""
     return default if max_sweeps is None else min(whole_number("max_sweeps", max_sweeps, 0), 2**62)
-
-
-@functools.lru_cache(16)
-def _in_natural_order(
-    size: int,
-    default: str,
-    update: str | None,
-    temperatures: tuple[float, ...],
-    max_sweeps: int,
-    record: Record,
-) -> Plan:
-    """A loop of recalls asks for the same plan each time."""
-    order = np.arange(size, dtype=np.uint32)
-    return Plan(update or default, order, True, temperatures, max_sweeps, record, update is None)
-
-
-@functools.cache
-def _class_at(path: str) -> Any:
-    module, _, name = f"hopfield.dynamics.{path}".rpartition(".")
-    return getattr(importlib.import_module(module), name)
 
 
 def _implied(option: str, implied: str, update: str | None) -> str:

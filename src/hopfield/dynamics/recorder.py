@@ -3,9 +3,8 @@
 import numpy as np
 
 from hopfield.core.aliases import Array, Mask, Signs
-from hopfield.core.outcomes import Update
-from hopfield.core.recording import Recorder
-from hopfield.core.shapes import rows_of
+from hopfield.core.rows import rows_of
+from hopfield.core.runs import Recorder, Update
 from hopfield.core.threads import interruptible_slices
 from hopfield.dynamics.advance import Batch
 from hopfield.dynamics.landscape import Landscape

@@ -3,24 +3,23 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import joblib
 import numpy as np
 
-from hopfield.core.aliases import Seed
-from hopfield.core.errors import InputError, LimitError
-from hopfield.core.limits import require_room
+from hopfield.core.aliases import Array, Seed
+from hopfield.core.errors import InputError, LimitError, require_room
 from hopfield.core.options import numbers, positive_number, real_number, whole_number
-from hopfield.core.threads import single_threaded_blas
+from hopfield.core.threads import cached, single_threaded_blas
 from hopfield.core.version import __version__
 from hopfield.dynamics.plan import Plan
-from hopfield.experiments.draws import padded
-from hopfield.experiments.pattern_sets import OwnPatterns, RandomPatterns, Source
+from hopfield.experiments.draws import OwnPatterns, RandomPatterns, Source, padded
+from hopfield.experiments.measures import Measures
 from hopfield.experiments.trials import Condition, Setup
 from hopfield.experiments.variants import Variant
-from hopfield.experiments.yardsticks import Yardstick
+from hopfield.memory.memory import Memory
+from hopfield.patterns.samples import corrupt
 from hopfield.rules.base import seed_of
 
 POINT_COLUMNS = ("model", "size", "count", "load", "noise", "temperature")
@@ -61,7 +60,7 @@ class Design:
             real_number("threshold", threshold, most=1),
             None if max_sweeps is None else whole_number("max_sweeps", max_sweeps),
             seed_of(rng),
-            Yardstick.suiting(source),
+            Measures("overlap" if source == RandomPatterns() else "correlation"),
         )
         setups = []
         for model, (size, count) in itertools.product(models, grid):
@@ -71,8 +70,7 @@ class Design:
             conditions = tuple(itertools.starmap(Condition, itertools.product(flips, heats)))
             setups.append(Setup(model, size, count, conditions, *shared))
         for model in models:
-            if model.name == "hopfield":
-                Plan.checked(1, update=model.update, temperature=max(heats) or None, max_sweeps=1)
+            Plan.checked(1, update=model.update, temperature=max(heats) or None, max_sweeps=1)
         paired = isinstance(source, OwnPatterns) and source.outputs
         if paired and not all(model.takes_pairs for model in models):
             raise InputError('outputs= needs a memory of pairs, such as model="hetero"')
@@ -112,30 +110,24 @@ class Design:
     @property
     def measures(self) -> tuple[str, ...]:
         """What each trial yields."""
-        return self.setups[0].yardstick.measures
+        return self.setups[0].measures.names
 
     @property
     def likeness(self) -> str:
         """The measure that `threshold` applies to: "overlap" or "correlation"."""
-        return self.setups[0].yardstick.likeness
+        return self.setups[0].measures.likeness
 
     def by_variance(self) -> Self:
-        """The same trials, measured as in a folder from release 0.1."""
-        outputs = self.source.outputs if isinstance(self.source, OwnPatterns) else None
-        paired = Yardstick.by_variance(outputs or RandomPatterns())
-        single = Yardstick.by_variance(self.source)
-        setups = [
-            replace(setup, yardstick=paired if setup.model.takes_pairs else single)
-            for setup in self.setups
-        ]
-        return replace(self, setups=setups)
+        """The same trials, as a folder from release 0.1 measured them."""
+        measures = Measures("overlap", by_variance=True)
+        return replace(self, setups=[replace(setup, measures=measures) for setup in self.setups])
 
-    @cached_property
+    @cached
     def saved_settings(self) -> dict[str, Any]:
         """What a folder must hold for its trials to count as this design's."""
-        return self.settings() | {"fingerprints": self._fingerprints()}
+        return self.settings() | {"digests": self._digests()}
 
-    def _fingerprints(self) -> list[str]:
+    def _digests(self) -> list[str]:
         """What the user's own functions build for the first trial of their first and last setups.
 
         That tells an edited function from the old one, where its name would not.
@@ -147,7 +139,9 @@ class Design:
                 drawn = self.source.draw(setup.seeds(trial), setup.size, setup.count)
                 with single_threaded_blas:
                     memory = setup.memory(drawn, trial)[0]
-                prints.append(joblib.hash(memory and repr(_plain(memory.to_contents()))))
+                prints.append(
+                    joblib.hash(None if memory is None else _behaviour(memory, drawn.rows))
+                )
         return prints
 
 
@@ -214,11 +208,14 @@ def _require_few(points: int) -> None:
         )
 
 
-def _plain(contents: Any) -> Any:
-    """Contents with each array as its hash. Single precision hides most rounding."""
-    if isinstance(contents, dict):
-        return {key: _plain(value) for key, value in contents.items()}
-    if isinstance(contents, np.ndarray):
-        kept = contents.astype(np.float32) if contents.dtype.kind == "f" else contents
-        return joblib.hash(kept.tobytes())
-    return contents
+def _behaviour(memory: Memory, patterns: Array) -> list[bytes]:
+    """Its settings, its weights and one noisy recall. Single precision hides most rounding."""
+    out = memory.recall(corrupt(patterns[:8], 0.3, rng=0), max_sweeps=2, rng=0, threads=1)
+    plain = [
+        each
+        for each in memory.settings.items()
+        if not callable(each[1]) and " at 0x" not in repr(each)
+    ]
+    weights = memory.weights if memory.snapshot.model.has_weights else 0
+    arrays = out.answers, 0 if out.energy is None else out.energy, getattr(weights, "data", weights)
+    return [repr(plain).encode(), *(np.asarray(each, np.float32).tobytes() for each in arrays)]

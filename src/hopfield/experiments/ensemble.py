@@ -10,14 +10,11 @@ import numpy as np
 
 from hopfield.core.aliases import Array, Signs
 from hopfield.dynamics.landscape import Landscape
-from hopfield.kernels.bits import popcount
 from hopfield.kernels.compiled import kernel
 from hopfield.kernels.storage import Factored, Storage, shift, weighted_sum
 
 LANES = 32
 """A row of factors is a whole number of vectors this long."""
-
-_SMALL_UP_TO = 400
 
 
 class Ensemble(NamedTuple):
@@ -48,39 +45,6 @@ class Ensemble(NamedTuple):
         return Factored(*self).energies(caches[:, :-1], values)
 
 
-class SmallEnsemble(NamedTuple):
-    """Networks of up to 64 patterns, with a word of bits for each unit's cells in them.
-
-    A weight is the number of `patterns`, less twice the bits in which two words differ. So a cache
-    can keep every weighted sum, and then its network.
-    """
-
-    words: Array
-    patterns: int
-
-    def weighted_sum(self, cache: Array, unit: int, value: int) -> Any:
-        return cache[unit]
-
-    def shift(self, cache: Array, unit: int, change: int) -> None:
-        words = self.words[np.uint64(cache[-1])]
-        own, before = words[unit], cache[unit]
-        for other in range(len(words)):
-            cache[other] += change * (self.patterns - 2 * popcount(words[other] ^ own))
-        cache[unit] = before
-
-    def self_weight(self, unit: int) -> Any:
-        return 0
-
-    def caches(self, source: Array, values: Array) -> Array:
-        caches = np.zeros((len(values), self.words.shape[1] + 1), np.int16)
-        caches[:, -1] = source
-        _add_values(self, caches, values)
-        return caches
-
-    def energies(self, caches: Array, values: Array) -> Array:
-        return np.asarray(np.vecdot(caches[:, :-1], values.astype(float)) / -2)
-
-
 def ensemble_landscape(factors: Signs, count: int, networks: Array, divisor: float) -> Landscape:
     """The landscape in which probe k runs on `factors[networks[k]]`.
 
@@ -88,9 +52,6 @@ def ensemble_landscape(factors: Signs, count: int, networks: Array, divisor: flo
     """
     size = factors.shape[1]
     no_bias = np.zeros((1, size))
-    if count <= 64 and size <= _SMALL_UP_TO:
-        words = np.packbits(factors.ravel() > 0).view(f"u{factors.shape[2] // 8}").reshape(-1, size)
-        return Landscape(SmallEnsemble(words, count), networks, no_bias, no_bias, divisor)
     diagonal = np.full(size, count, np.int32 if size * count < 2**31 else np.int64)
     overlap = np.empty(0, np.int16 if max(size, len(factors)) < 2**15 else np.int32)
     return Landscape(Ensemble(factors, diagonal, overlap), networks, no_bias, no_bias, divisor)

@@ -11,14 +11,13 @@ from matplotlib.figure import Figure
 from hopfield.analysis import theory
 from hopfield.core.errors import InputError
 from hopfield.core.options import one_of
-from hopfield.experiments.pattern_sets import RandomPatterns
+from hopfield.experiments.draws import RandomPatterns
 from hopfield.experiments.variants import Variant
-from hopfield.plot.style import COLORS, INK, PAPER, figure_and_axes, new_figure, plain
-from hopfield.plot.titles import fit_titles
+from hopfield.plot.style import COLORS, INK, PAPER, figure_and_axes, fit_titles, new_figure, plain
 from hopfield.rules import Hebb
 
 if TYPE_CHECKING:
-    from hopfield.experiments.measurements import Experiment, Table
+    from hopfield.experiments.measurements import ColumnDict, Experiment
 
 AXIS_NAMES = {
     "load": "Load (patterns per unit)",
@@ -56,7 +55,9 @@ def draw(result: "Experiment", ax: Axes | None, measure: str | None) -> Figure:
     return figure
 
 
-def draw_curve(ax: Axes, curve: "Table", along: str, measure: str, at: int, label: str) -> None:
+def draw_curve(
+    ax: Axes, curve: "ColumnDict", along: str, measure: str, at: int, label: str
+) -> None:
     """One curve with its band, in the `at`-th colour and marker."""
     color, marker = COLORS[at % 6], _MARKERS[(at + at // 24) % len(_MARKERS)]
     low, high = curve[f"{measure}_low"], curve[f"{measure}_high"]
@@ -105,7 +106,7 @@ def _draw_curves(result: "Experiment", ax: Axes, measure: str) -> None:
 
 
 def _name_of(result: "Experiment", measure: str) -> str:
-    is_scaled = measure == "overlap" and result.design.setups[0].yardstick.variance
+    is_scaled = measure == "overlap" and result.design.setups[0].measures.by_variance
     return AXIS_NAMES[measure] + (", scaled by the variance" if is_scaled else "")
 
 
@@ -120,7 +121,7 @@ def _curve_labels(result: "Experiment") -> list[str]:
     ]
 
 
-def _predictions(model: Variant, curve: "Table", along: str) -> dict[str, float]:
+def _predictions(model: Variant, curve: "ColumnDict", along: str) -> dict[str, float]:
     """Where theory says that this curve falls."""
     size, load, degree = int(curve["size"][0]), curve["load"][0], model.options.get("degree")
     if along == "noise":
@@ -170,7 +171,7 @@ def _draw_phase_lines(ax: Axes, highest_load: float) -> None:
     ax.plot(theory.global_minimum_load(heats), heats, ":", color=INK, label="Global minima below")
 
 
-def _draw_halfway(ax: Axes, halfway: "Table", label: str, size: int) -> None:
+def _draw_halfway(ax: Axes, halfway: "ColumnDict", label: str, size: int) -> None:
     rows = (halfway["model"] == label) & (halfway["size"] == size)
     loads, middle, low, high = (
         halfway[name][rows]

@@ -14,11 +14,10 @@ from typing import Any
 import numpy as np
 
 from hopfield.core.aliases import Array, FilePath
-from hopfield.core.atomic import replacing
 from hopfield.core.errors import InputError, accessing
-from hopfield.core.locking import locked
-from hopfield.core.targets import check_outputs
-from hopfield.experiments.trials import UNIT
+from hopfield.experiments.measures import UNIT
+from hopfield.saving.atomic import locked, replacing
+from hopfield.saving.targets import check_outputs
 
 SETTINGS, TRIALS, TABLE, HALFWAY = "settings.json", "trials.csv", "table.csv", "halfway.csv"
 FIGURES = "figure.png", "figure.pdf"
@@ -99,6 +98,8 @@ def _claim(folder: FilePath, settings: dict[str, Any]) -> None:
     # The version only records which release began the folder.
     wanted = json.loads(text) | {"version": saved.get("version")}
     wanted.setdefault("threshold_of", None)
+    if "fingerprints" in saved:
+        del wanted["digests"]  # Releases before 0.3 told the user's functions apart in another way.
     for name, value in wanted.items():
         if saved.get(name) != value:
             raise InputError(
@@ -119,7 +120,7 @@ def _as_text(settings: dict[str, Any]) -> str:
 
 
 def _change(name: str, saved: dict[str, Any], value: Any) -> str:
-    if name == "fingerprints":
+    if name == "digests":
         return "your function now builds other weights from the same patterns"
     if name == "threshold_of":
         return "one has the correlation, and the other the overlap of release 0.1"

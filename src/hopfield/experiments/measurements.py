@@ -2,26 +2,26 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from hopfield.core.aliases import Array, FilePath, Floats
-from hopfield.core.atomic import writing_together
 from hopfield.core.options import known_options
+from hopfield.core.threads import cached
 from hopfield.core.wording import counted, printable
 from hopfield.experiments.design import POINT_COLUMNS, Design
 from hopfield.experiments.folder import FIGURES, HALFWAY, TABLE, claimed
-from hopfield.experiments.tally import Tally
+from hopfield.experiments.measures import Tally
 from hopfield.files.text.lines import write_csv
+from hopfield.saving.atomic import writing_together
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Table: TypeAlias = dict[str, Array]
+ColumnDict: TypeAlias = dict[str, Array]
 
 SCANNED = {"capacity": "load", "basins": "noise", "phase": "temperature"}
 
@@ -58,8 +58,8 @@ class Experiment:
         """All that the results depend on, with the seed and the library's version."""
         return self.design.settings()
 
-    @cached_property
-    def halfway(self) -> Table:
+    @cached
+    def halfway(self) -> ColumnDict:
         """For each curve, the load, noise or temperature at which half the probes are retrieved.
 
         `_low` and `_high` are where the ends of the confidence intervals cross. A value is NaN
@@ -75,7 +75,7 @@ class Experiment:
         ]
         return _table((*self._fixed, *(self.scanned + end for end in ends)), rows)
 
-    def curves(self) -> Iterator[Table]:
+    def curves(self) -> Iterator[ColumnDict]:
         """The table in parts, within each of which only the scanned value changes.
 
         Example:
@@ -154,11 +154,11 @@ def _crossing(steps: Floats, shares: Floats) -> float:
     return round(float(np.interp(0.5, shares[pair], steps[pair])), 6)
 
 
-def _table(names: tuple[str, ...], rows: list[tuple[Any, ...]]) -> Table:
+def _table(names: tuple[str, ...], rows: list[tuple[Any, ...]]) -> ColumnDict:
     return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True))
 
 
-def _rows(table: Table, missing: str) -> Iterator[list[Any]]:
+def _rows(table: ColumnDict, missing: str) -> Iterator[list[Any]]:
     yield list(table)
     for row in zip(*(column.tolist() for column in table.values()), strict=True):
         cells = (printable(value) if isinstance(value, str) else value for value in row)

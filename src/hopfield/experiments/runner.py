@@ -11,12 +11,13 @@ import joblib
 import numpy as np
 
 from hopfield.core.aliases import Array, FilePath
+from hopfield.core.errors import InputError
 from hopfield.core.options import whole_number
 from hopfield.core.progress import log, progress
 from hopfield.experiments.design import Design
 from hopfield.experiments.folder import claimed, save_trials, saved_settings, saved_trials
 from hopfield.experiments.measurements import Experiment
-from hopfield.experiments.tally import Tally
+from hopfield.experiments.measures import Tally
 from hopfield.experiments.trials import Setup, Task
 
 _WAVE = 128
@@ -69,7 +70,7 @@ class _Ledger:
         self.design, self.folder = design, folder
         ends = list(itertools.accumulate((len(s.conditions) for s in design.setups), initial=0))
         self.rows = list(itertools.starmap(range, itertools.pairwise(ends)))
-        self.tallies = [Tally(setup.yardstick) for setup in design.setups for _ in setup.conditions]
+        self.tallies = [Tally(setup.measures) for setup in design.setups for _ in setup.conditions]
 
     def resume(self, folder: FilePath) -> None:
         for row, trials, outcomes in saved_trials(folder, self.design.measures):
@@ -78,10 +79,10 @@ class _Ledger:
         if done := sum(tally.trials for tally in self.tallies):
             total = len(self.tallies) * self.design.trials
             log.info("%s already holds %s of %s results.", folder, f"{done:,}", f"{total:,}")
-        if self.design.setups[0].yardstick.variance:
-            log.info(
-                "It keeps the overlap of release 0.1, 1 - mean((s - x)^2) / (2 variance); "
-                "a new folder has the correlation."
+        if self.design.setups[0].measures.by_variance and self.work_left():
+            raise InputError(
+                f"{folder} was begun by release 0.1, whose measure for these patterns is gone; "
+                "use a new folder"
             )
 
     def work_left(self) -> int:

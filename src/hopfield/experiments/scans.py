@@ -69,7 +69,8 @@ def capacity(
         loads, counts: the patterns to store, for each unit or in all. By default the size and
             loads suit the model, or the counts run up to all of your own patterns.
         noise: the share of each probe's cells to flip.
-        model: a name such as "dense", a class, or a function from patterns to a memory.
+        model: a name such as "dense", an `hf.Model` of your own, a memory's class, or a function
+            from patterns to a memory.
         rule: a name, an object or a function; "hebb" by default, and None for the memory's own.
         degree: of a dense memory.
         update: the dynamics. This and the three above take a list too, or a dict with labels.
@@ -194,7 +195,7 @@ def _scan(
 
 def _around_the_capacity(models: list[Variant]) -> tuple[int, Any]:
     """A size that is quick for these models, and loads that reach past what most of them hold."""
-    if any(model.kind and not model.kind.has_weights for model in models):
+    if any(model.kind and model.rule is None and "rule" not in model.options for model in models):
         return 50, 2 ** np.arange(-4, 7.5, 0.5)
     if all(isinstance(model.rule, Hebb) for model in models):
         return 500, np.arange(1, 16) * 0.02

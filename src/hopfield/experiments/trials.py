@@ -2,7 +2,7 @@
 
 A *trial* stores fresh patterns in a fresh memory, and recalls some of them under each *condition*:
 a level of noise, and a temperature. It yields the share retrieved and the means of the other
-measures of its `Yardstick`, in millionths, so that sums over trials are exact in any order.
+measures of its `Measures`.
 """
 
 from dataclasses import dataclass
@@ -16,16 +16,21 @@ from hopfield.core.threads import single_threaded_blas
 from hopfield.core.version import __version__
 from hopfield.dynamics.descent import Descent
 from hopfield.dynamics.plan import Plan
-from hopfield.experiments.draws import flipped, padded, random_factors, random_order, seeds_for
+from hopfield.experiments.draws import (
+    OwnPatterns,
+    RandomPatterns,
+    Source,
+    flipped,
+    padded,
+    random_factors,
+    random_order,
+    seeds_for,
+)
 from hopfield.experiments.ensemble import ensemble_landscape
-from hopfield.experiments.pattern_sets import OwnPatterns, RandomPatterns, Source
+from hopfield.experiments.measures import UNIT, Measures
 from hopfield.experiments.variants import Variant, require_options
-from hopfield.experiments.yardsticks import Yardstick
-from hopfield.memories.contract import Memory
-from hopfield.memories.hopfield.network import Hopfield
-from hopfield.memories.scoring import Trial
-
-UNIT = 10**6
+from hopfield.memory.memory import Memory
+from hopfield.memory.scoring import Trial
 
 _BLOCK_BYTES = 2**19
 
@@ -49,7 +54,7 @@ class Setup:
     threshold: float
     max_sweeps: int | None
     seed: int
-    yardstick: Yardstick
+    measures: Measures
 
     def runs_at_once(self, source: Source) -> bool:
         """Whether its trials run in blocks, as an `Ensemble`."""
@@ -116,7 +121,7 @@ def _in_a_memory(setup: Setup, source: Source, trial: Array) -> Floats:
     order = random_order(setup.seeds(trial, "order")[0], setup.count)
     drawn, picked = drawn.subset(order), order.argsort()[np.arange(setup.probes) % setup.count]
     memory, answers = setup.memory(drawn, trial)
-    outcomes = np.zeros((len(setup.conditions), len(setup.yardstick.measures), setup.probes))
+    outcomes = np.zeros((len(setup.conditions), len(setup.measures.names), setup.probes))
     if memory is None:
         return outcomes
     scoring = Trial(drawn.rows, answers.rows)
@@ -130,21 +135,23 @@ def _in_a_memory(setup: Setup, source: Source, trial: Array) -> Floats:
         require_options(memory, options)
         seed = int(setup.seeds(trial, "recall", *condition)[0])
         score = scoring.score(memory, picked, probes, **options, rng=seed, threads=1)
-        targets = answers.rows[memory.due(picked, score.result)]
-        recalled = memory.centred(score.result.answers).reshape(targets.shape)
+        targets = answers.rows[score.result.due(picked)]
+        recalled = score.result.answers.reshape(targets.shape)
+        if answers.binary:
+            recalled = np.where(recalled > np.mean(memory.codec.span or 0), 1, -1)
         found = _measured(setup, recalled, targets, score.result.sweeps)
-        if not condition.flips and isinstance(memory, Hopfield):
+        if not condition.flips and hasattr(memory, "fields"):
             found["retrieved"] &= _are_held(memory, probes)
         if own:
             # Real patterns can be so alike that the wrong one passes the threshold.
             found["retrieved"] &= score.near
-        outcome[:] = [found[name] for name in setup.yardstick.measures]
+        outcome[:] = [found[name] for name in setup.measures.names]
     return outcomes
 
 
-def _are_held(net: Hopfield, states: Array) -> Array:
+def _are_held(net: Any, states: Array) -> Array:
     """With no field, as under projection past a load of 1, any state stays where it is."""
-    weights = net.couplings.weights
+    weights = net.network.couplings.weights
     fields = net.fields(states).reshape(len(states), -1)
     return np.asarray((abs(fields) > weights.rounding / weights.divisor).any(axis=1))
 
@@ -156,7 +163,7 @@ def _in_an_ensemble(setup: Setup, source: RandomPatterns, trials: Array) -> Floa
     networks, turns = np.divmod(np.arange(len(trials) * setup.probes), setup.probes)
     targets = factors[networks, :, turns % count]
     landscape = ensemble_landscape(factors, count, networks, setup.model.rule.divisor(count, size))
-    outcomes = np.empty((len(setup.conditions), len(setup.yardstick.measures), len(targets)))
+    outcomes = np.empty((len(setup.conditions), len(setup.measures.names), len(targets)))
     for condition, outcome in zip(setup.conditions, outcomes, strict=True):
         probes = _flipped(setup, targets, condition, trials)
         plan = Plan.checked(size, **_options(setup, condition))
@@ -164,7 +171,7 @@ def _in_an_ensemble(setup: Setup, source: RandomPatterns, trials: Array) -> Floa
         descent = Descent(landscape, plan, probes, seeds)
         descent.run()
         found = _measured(setup, descent.batch.states, targets, descent.batch.sweeps)
-        outcome[:] = [found[name] for name in setup.yardstick.measures]
+        outcome[:] = [found[name] for name in setup.measures.names]
     return outcomes
 
 
@@ -183,6 +190,6 @@ def _options(setup: Setup, condition: Condition) -> dict[str, Any]:
 
 
 def _measured(setup: Setup, states: Array, targets: Array, sweeps: Any) -> dict[str, Array]:
-    found = setup.yardstick.compared(states, targets)
-    retrieved = found[setup.yardstick.likeness] >= setup.threshold - 1e-12
+    found = setup.measures.compared(states, targets)
+    retrieved = found[setup.measures.likeness] >= setup.threshold - 1e-12
     return {"retrieved": retrieved, "sweeps": sweeps, **found}

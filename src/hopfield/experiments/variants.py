@@ -9,10 +9,13 @@ from typing import Any
 
 from hopfield.core.aliases import Array
 from hopfield.core.errors import InputError
-from hopfield.memories.contract import Memory
-from hopfield.memories.learned import is_library_rule
-from hopfield.memories.models import MODELS, Model, model_named
-from hopfield.rules import Hebb, as_rule
+from hopfield.core.options import one_of
+from hopfield.core.threads import cached
+from hopfield.memory.kinds import KINDS, OWN, Kind
+from hopfield.memory.memory import Memory
+from hopfield.models.base import Model
+from hopfield.rules import Hebb
+from hopfield.rules.registry import chosen_rule, is_library_rule
 
 # "greedy" and "graded" need every field at each step, which factors give too slowly.
 _ENSEMBLE_UPDATES = (None, "async", "random", "sequential", "sync")
@@ -28,7 +31,7 @@ class Variant:
     update: str | None
 
     @property
-    def kind(self) -> Model | None:
+    def kind(self) -> Kind | None:
         """Its row in the table of models; None for the user's own class or function."""
         return _kind_of(self.maker)
 
@@ -57,18 +60,18 @@ class Variant:
         """Whether its settings say all about it, with none of the user's code."""
         return bool(self.kind) and (self.rule is None or is_library_rule(self.rule))
 
-    @functools.cached_property
+    @cached
     def takes_pairs(self) -> bool:
         """A row says so. The user's own maker says so by the names of its arguments."""
         if self.kind:
-            return self.kind.paired
+            return self.kind.holds == "pairs"
         return {"inputs", "outputs"} <= inspect.signature(self.maker).parameters.keys()
 
     def build(self, *sides: Array) -> Memory:
         """The memory that holds these patterns, or these inputs and outputs."""
         shape = {"shape": sides[0].shape[1:]} if self.kind else {}
         # In a cycle, every probe has as far to go.
-        cyclic = {"cyclic": True} if self.kind and self.kind.ordered else {}
+        cyclic = {"cyclic": True} if self.kind and "cyclic" in self.kind.options else {}
         memory = self.maker(*sides, **self.options, **shape, **cyclic)
         if not isinstance(memory, Memory):
             raise InputError(
@@ -95,7 +98,7 @@ def variants_from(model: Any, rule: Any, degree: Any, update: Any) -> list[Varia
         for (setting, value), (dynamics, chosen) in itertools.product(
             choices.get(option, [("", None)]), updates
         ):
-            shown = len(memories) > 1 or kind is not MODELS["hopfield"]
+            shown = len(memories) > 1 or kind is not KINDS["hopfield"]
             words = [name * shown, setting, dynamics * (chosen is not None)]
             options = {option: _checked(option, value)} if option else {}
             models.append(Variant(" ".join(filter(None, words)), maker, options, chosen))
@@ -139,31 +142,34 @@ def _name_of(option: str, value: Any) -> str:
         return value or "default"
     if kind := _kind_of(value):
         return kind.name
+    if isinstance(value, Model):
+        return repr(value).removesuffix("()")
     name = getattr(value, "name", None) or getattr(value, "__name__", "custom")
     return str(name).strip("<>")
 
 
 def _checked(option: str, value: Any) -> Any:
     if option == "rule":
-        return None if value is None or value == "default" else as_rule(value)
+        return chosen_rule(value)
     return value.item() if hasattr(value, "item") else value
 
 
-def _as_maker(given: str | Callable[..., object] | Memory) -> Callable[..., object]:
+def _as_maker(given: Any) -> Callable[..., object]:
     if isinstance(given, Memory):
         raise InputError(
             "an experiment builds a new memory for each trial, so model= takes a name, a class or "
             "a function; hf.check tests a memory that you have built"
         )
-    return given if callable(given) else model_named(given).cls
+    if isinstance(given, Model) or (isinstance(given, type) and issubclass(given, Model)):
+        return functools.partial(Memory, model=given)
+    return given if callable(given) else KINDS[one_of("model", given, KINDS)].cls
 
 
-def _kind_of(maker: object) -> Model | None:
+def _kind_of(maker: object) -> Kind | None:
     """The row whose class this is. A subclass of it is the user's own code."""
     if not (isinstance(maker, type) and issubclass(maker, Memory)):
         return None
-    kind = MODELS.get(maker.model)
-    return kind if kind and kind.cls is maker else None
+    return maker.kind if maker.kind is not OWN and maker.kind.cls is maker else None
 
 
 def _with_distinct_labels(models: list[Variant]) -> list[Variant]:

@@ -2,13 +2,14 @@
 
 from collections import Counter
 
-from hopfield.core.aliases import Shape, describe_shape
-from hopfield.core.coding import is_binary
+from hopfield.core.aliases import Shape
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
+from hopfield.core.wording import describe_shape
 from hopfield.files.arrays.containers import may_count_last
 from hopfield.files.common.interface import AmbiguousShapeError, Source, is_grid, may_be_stacked
 from hopfield.files.images.codec import PictureStyle
+from hopfield.patterns.coding import is_binary
 
 
 def arranged(sources: list[Source], any_size: bool) -> list[Source]:

@@ -1,20 +1,19 @@
 """Probe files, read to suit a memory. `hopfield recall` and `hf.read_probes` are this one call."""
 
 from dataclasses import replace
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import numpy as np
 
 from hopfield.core.aliases import Array, Shape
-from hopfield.core.coding import Zero
 from hopfield.core.errors import InputError
-from hopfield.core.layout import is_colour
 from hopfield.core.options import as_shape, known_options, one_of
-from hopfield.core.patterns import BinaryPatterns
 from hopfield.files import reading
 from hopfield.files.common.interface import LabelPlace
 from hopfield.files.formats import Paths
-from hopfield.memories.contract import Memory
+from hopfield.memory.memory import Memory
+from hopfield.patterns.coding import Zero
+from hopfield.patterns.shapes import is_colour
 
 _NEARLY = 0.05  # of the range of levels: scanners and JPEG leave no white or black pure
 
@@ -67,19 +66,15 @@ def read_probes(
     if not isinstance(memory, Memory):
         raise InputError("give the probes' files, and then the memory that will recall them")
     one_of("unknown", unknown, (None, "white", "black"))
-    if zero is not None and memory.kind.graded:
+    if zero is not None and memory.is_graded:
         raise InputError("for a memory of real values, give zero= to its recall")
-    probe_shape, coding = memory.shape, memory.coding
-    header = memory.stored.cues.header if memory.stored else None
-    if reverse:
-        if not (memory.kind.paired and memory.stored):
-            raise InputError("reverse= is for a memory of pairs; leave it out")
-        outputs = cast(BinaryPatterns, memory.stored.answers)
-        probe_shape, coding, header = outputs.shape, outputs.coding, outputs.header
+    if reverse and memory.stored.answers is memory.stored.cues:
+        raise InputError("reverse= is for a memory of pairs; leave it out")
+    cued = memory.stored.answers if reverse else memory.stored.cues
     read = reading.read_fitted(
         path_or_paths,
-        probe_shape,
-        binary=False if memory.kind.graded or coding is None else coding,
+        cued.shape,
+        binary=False if memory.is_graded else cued.coding or False,
         dtype=_dtype_of_pictures(memory),
         file_shape=None if shape is None else as_shape(shape),
         resize=resize,
@@ -87,18 +82,18 @@ def read_probes(
         labels=labels,
         array=array,
         zero=zero,
-        header=header,
+        header=cued.header,
     )
     if unknown is None:
         return read
-    if not memory.kind.graded or read.values.dtype not in (np.uint8, np.uint16):
+    if not memory.is_graded or read.values.dtype not in (np.uint8, np.uint16):
         raise InputError("unknown= is for grey or colour pictures and their memory; leave it out")
     return replace(read, values=_without(unknown, read.values))
 
 
 def _dtype_of_pictures(memory: Memory) -> Any:
     """bool if they are read as ink. Patterns of 0/255 may well be levels, with 0 for black."""
-    if memory.kind.binary or not memory.stored or (memory.coding and memory.coding.on == 1):
+    if memory.codec.span or (memory.stored.coding and memory.stored.coding.on == 1):
         return bool
     return memory.stored.values(slice(1)).dtype
 

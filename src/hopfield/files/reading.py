@@ -4,19 +4,16 @@ import io
 import math
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from hopfield.core.aliases import Array, Label, Shape, describe_shape
-from hopfield.core.coding import Coding, Zero, is_binary
-from hopfield.core.columns import Header
-from hopfield.core.errors import InputError
-from hopfield.core.limits import require_room
+from hopfield.core.aliases import Array, Label, Shape
+from hopfield.core.errors import InputError, require_room
 from hopfield.core.options import as_shape, known_options, one_of
 from hopfield.core.progress import log
-from hopfield.core.wording import counted
+from hopfield.core.threads import cached
+from hopfield.core.wording import counted, describe_shape
 from hopfield.files.arranging import arranged
 from hopfield.files.common.interface import (
     LABEL_PLACES,
@@ -32,6 +29,8 @@ from hopfield.files.images.binarization import as_drawing, binarized, luminance
 from hopfield.files.images.codec import MAX_PIXELS, PictureStyle, quietly, read_frames
 from hopfield.files.images.resizing import resized, resized_ink, threshold_at_midrange
 from hopfield.files.text.named_table import HeadedStyle
+from hopfield.patterns.coding import Coding, Zero, is_binary
+from hopfield.patterns.tables import Header
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,7 +56,7 @@ class PatternFiles:
     values: Array
     sources: list[Source] = field(default_factory=list)
 
-    @cached_property
+    @cached
     def labels(self) -> list[Label] | None:
         """A label for each pattern, or None if no pattern has one."""
         several = len(self.sources) > 1
@@ -68,7 +67,7 @@ class PatternFiles:
             labels += source.labels or [source.path.stem if by_name else None] * count
         return labels if any(label is not None for label in labels) else None
 
-    @cached_property
+    @cached
     def names(self) -> list[str]:
         """`A.png` for a file's only pattern, and `digits.csv:3` for the third of several."""
         return [
@@ -77,7 +76,7 @@ class PatternFiles:
             for at in range(len(source.values))
         ]
 
-    @cached_property
+    @cached
     def columns(self) -> list[str] | None:
         """The names of the columns of cells, if the files that have a header agree."""
         headers = [source.columns for source in self.sources if source.columns]
@@ -85,7 +84,7 @@ class PatternFiles:
         agree = all(header == names for header in headers)
         return names if agree and len(names or ()) == self.values[0].size else None
 
-    @cached_property
+    @cached
     def header(self) -> Header | None:
         """What a memory keeps of the header: the `columns`, and the name of the labels'."""
         return Header.of(self.columns, self.sources[0].label_column) if self.columns else None

@@ -6,10 +6,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from hopfield.core.aliases import Array, FilePath, describe_shape
-from hopfield.core.atomic import replacing
+from hopfield.core.aliases import Array, FilePath
 from hopfield.core.errors import InputError
-from hopfield.core.targets import check_suffix
+from hopfield.core.wording import describe_shape
 from hopfield.files.arrays.containers import ArrayStyle, array_format, read_array
 from hopfield.files.text.blocks import CAPTION
 from hopfield.files.text.headers import table_of_numbers
@@ -22,6 +21,8 @@ from hopfield.files.text.lines import (
 )
 from hopfield.files.text.numbers import is_count, number
 from hopfield.files.text.table import Table
+from hopfield.saving.atomic import replacing
+from hopfield.saving.targets import check_suffix
 
 
 def read_matrix(path: FilePath, array: str | None = None, sparse: bool = False) -> Any:

@@ -10,14 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hopfield.core.aliases import Array, FilePath, Label
-from hopfield.core.atomic import replacing, writing_together
-from hopfield.core.coding import is_binary
 from hopfield.core.errors import InputError, accessing
 from hopfield.core.options import known_options
-from hopfield.core.patterns import Labels
 from hopfield.core.progress import progress
-from hopfield.core.shapes import stack_of_patterns
-from hopfield.core.targets import is_stream
 from hopfield.files.arrays.containers import ArrayStyle
 from hopfield.files.common.interface import Source, Style
 from hopfield.files.images.codec import SUFFIXES, PictureStyle
@@ -26,6 +21,11 @@ from hopfield.files.reading import PatternFiles
 from hopfield.files.text.ascii_art import GridStyle
 from hopfield.files.text.named_table import HeadedStyle
 from hopfield.files.text.pattern_table import TableStyle
+from hopfield.patterns.coding import is_binary
+from hopfield.patterns.labels import Labels
+from hopfield.patterns.shapes import stack_of_patterns
+from hopfield.saving.atomic import replacing, writing_together
+from hopfield.saving.targets import is_stream
 
 _STYLES: dict[str, Style] = {
     **{suffix: PictureStyle(format) for suffix, format in SUFFIXES.items()},

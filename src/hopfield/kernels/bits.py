@@ -1,4 +1,7 @@
-"""Counting bits in kernels."""
+"""Counting bits in kernels: overlaps with packed patterns, and the Hebbian sums that follow.
+
+m_p = sum over i of x_pi v_i        (W v)_i = sum over p of m_p x_pi - P v_i
+"""
 
 from typing import Any
 
@@ -6,8 +9,9 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from hopfield.core.aliases import Array
-from hopfield.kernels.compiled import helper
+from hopfield.core.aliases import Array, Signs
+from hopfield.kernels.compiled import helper, kernel
+from hopfield.kernels.lanes import aligned_empty
 
 
 def _popcount(context: Any, word: Any) -> Any:
@@ -72,3 +76,56 @@ def known_distance(first: Array, second: Array, known: Array) -> int:
     for word in range(len(first)):
         total += popcount((first[word] ^ second[word]) & known[word])
     return total
+
+
+def overlap_sums(patterns: Array, values: Signs, out: Array) -> int:
+    """Write m for each row of -1, 0 and +1 into the first columns of `out`.
+
+    Returns the largest sum of |m| in a row, which bounds the patterns' sum weighted by m.
+    """
+    work = np.empty((2, patterns.shape[1]), np.uint64)
+    return _overlap_sums(patterns, np.ascontiguousarray(values), work, out)
+
+
+def hebbian_sums(signs: Signs, bits: Array, values: Signs, dtype: np.dtype[Any]) -> Array:
+    """The raw W v for each row v, given the patterns both as signs and as bits.
+
+    `dtype` need only hold the results: what wraps round on the way, wraps back.
+    """
+    overlaps, sums = np.empty((len(values), len(signs)), dtype), aligned_empty(values.shape, dtype)
+    overlap_sums(bits, values, overlaps)
+    blend(signs, overlaps, values, sums)
+    return sums
+
+
+@kernel
+def _overlap_sums(patterns: Array, values: Signs, work: Array, out: Array) -> int:
+    on, known, reach = work[0], work[1], 0
+    for row in range(len(values)):
+        pack_state(values[row], on, known)
+        cells, total = bits_set(known), 0
+        for index in range(len(patterns)):
+            overlap = cells - 2 * known_distance(patterns[index], on, known)
+            out[row, index], total = overlap, total + abs(overlap)
+        reach = max(reach, total)
+    return reach
+
+
+@kernel
+def blend(signs: Signs, overlaps: Array, values: Signs, sums: Array) -> None:
+    """Write the patterns' sum, weighted by each row of overlaps, less P times the `values`."""
+    count, size = signs.shape
+    for row in range(len(sums)):
+        total, m = sums[row], overlaps[row]
+        for unit in range(size):
+            total[unit] = -count * values[row, unit]
+        # Four patterns at a time save three of every four loads and stores of the total.
+        for p in range(0, count - 3, 4):
+            a, b, c, d = m[p], m[p + 1], m[p + 2], m[p + 3]
+            w, x, y, z = signs[p], signs[p + 1], signs[p + 2], signs[p + 3]
+            for unit in range(size):
+                total[unit] += a * w[unit] + b * x[unit] + c * y[unit] + d * z[unit]
+        for p in range(count - count % 4, count):
+            a, w = m[p], signs[p]
+            for unit in range(size):
+                total[unit] += a * w[unit]

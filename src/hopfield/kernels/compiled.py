@@ -7,23 +7,24 @@ That lets Numba drop reference counting, which otherwise costs more than a unit'
 import functools
 import gc
 import os
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload
 
 from hopfield.core.progress import log
+from hopfield.core.threads import Lock
 from hopfield.kernels.cache import KernelCache, cache_key
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _REORDERING = {"reassoc", "contract", "nsz"}
-_configuring = threading.Lock()
+_configuring = Lock()
 
 
 def kernel(function: F) -> F:
@@ -108,3 +109,12 @@ def _is_ours(compiling: Any) -> bool:
 
 event.register("numba:compile", _CompileNotice())
 event.register("numba:compile", _CollectorPause())
+
+
+if hasattr(os, "register_at_fork"):
+    # A child that was forked in the middle of another thread's compiling could never compile.
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )

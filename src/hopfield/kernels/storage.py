@@ -16,9 +16,9 @@ import numpy as np
 
 from hopfield.core.aliases import Array
 from hopfield.core.weights import Factors, Weights
+from hopfield.kernels.bits import hebbian_sums, overlap_sums
 from hopfield.kernels.compiled import kernel, method, summing_helper
 from hopfield.kernels.lanes import aligned_empty
-from hopfield.kernels.overlaps import hebbian_sums, overlap_sums
 
 # Measured: rows are quicker until they fall out of the processor's cache, or factors grow wide.
 _ROWS_UP_TO = 2048

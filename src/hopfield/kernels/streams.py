@@ -3,36 +3,20 @@
 A stream is one 64-bit counter, so each probe has its own and threads share nothing.
 """
 
-import functools
-import os
-
 import numpy as np
 
 from hopfield.core.aliases import Array, Seed
 from hopfield.core.options import generator
 from hopfield.kernels.compiled import helper
 
-_FEW = 16
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _LOW_HALF = np.uint64(0xFFFFFFFF)
 
 
 def new_streams(rng: Seed, count: int) -> Array:
-    """`count` independent streams. Kernels pass one around as a slice of length 1.
-
-    Seeding a generator costs as much as a small recall, so a few streams do without a new one.
-    """
-    if count <= _FEW and rng is None:
-        return np.frombuffer(bytearray(os.urandom(8 * count)), np.uint64)
-    if count <= _FEW and type(rng) is int:
-        return _first_streams(rng)[:count].copy()
+    """`count` independent streams. Kernels pass one around as a slice of length 1."""
     return generator(rng).bit_generator.random_raw(count)
-
-
-@functools.lru_cache(1024)
-def _first_streams(seed: int) -> Array:
-    return generator(seed).bit_generator.random_raw(_FEW)
 
 
 @helper

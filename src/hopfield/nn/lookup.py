@@ -17,7 +17,7 @@ from hopfield.nn.shapes import check_floats, check_shape, widened
 from hopfield.nn.similarities import keys_of
 
 if TYPE_CHECKING:
-    from hopfield.memories.modern.network import ModernHopfield
+    from hopfield.memory.modern import ModernHopfield
 
 _PATTERNS_THAT_SET_BETA = 256
 _HARMLESS_ROUNDING = 0.01

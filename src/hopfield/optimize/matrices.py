@@ -7,8 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from hopfield.core.aliases import Array, Floats
-from hopfield.core.errors import InputError
-from hopfield.core.limits import require_room
+from hopfield.core.errors import InputError, require_room
 from hopfield.core.options import square_matrix
 
 Matrix = Any

@@ -9,8 +9,12 @@ from hopfield.core.errors import InputError
 from hopfield.core.options import one_of, real_number, whole_number
 from hopfield.playground.examples import EXAMPLES
 from hopfield.playground.frames import MAX_FRAMES, recall_frames, still_frame, turn_frames
-from hopfield.playground.graphs import graph_picture
-from hopfield.playground.heatmaps import matrix_picture, overlaps_picture, unit_picture
+from hopfield.playground.heatmaps import (
+    graph_picture,
+    matrix_picture,
+    overlaps_picture,
+    unit_picture,
+)
 from hopfield.playground.opened import OpenedMemory
 from hopfield.playground.shelf import Shelf
 from hopfield.playground.specification import Specification, build, labelled
@@ -121,8 +125,8 @@ def _view_of(opened: OpenedMemory, spec: Specification) -> MemoryView:
 
 
 def _dynamics(question: Json, view: MemoryView) -> str | None:
-    chosen = one_of("update", question.get("update"), [*view.memory.kind.updates, None])
-    return chosen or view.memory.default_update
+    chosen = one_of("update", question.get("update"), [*view.model.updates, None])
+    return chosen or view.model.default_update
 
 
 def _unit(given: Any, view: MemoryView) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 import hopfield as hf
-from hopfield.memories.contract import Memory
+from hopfield.memory.memory import Memory
 
 _SMALL_LETTERS = {
     "T": "##### ..#.. ..#.. ..#.. ..#..",

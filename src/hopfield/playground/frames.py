@@ -6,12 +6,12 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from hopfield.core.aliases import Array, Floats
-from hopfield.core.outcomes import Update
-from hopfield.core.results import Result
+from hopfield.core.runs import Update
 from hopfield.dynamics.plan import UPDATES
-from hopfield.memories.sequence.result import SequenceResult
+from hopfield.memory.result import Result
+from hopfield.memory.sequence import SequenceResult
 from hopfield.playground.bounds import MAX_SWEEPS
-from hopfield.playground.turns import after, update_of, written
+from hopfield.playground.heatmaps import whole_matrix
 from hopfield.playground.view import MemoryView
 
 MAX_FRAMES = 120
@@ -75,7 +75,7 @@ def recall_frames(
 
 
 def _measured(view: MemoryView, state: Floats) -> Frame:
-    return Frame(state, None if view.memory.kind.ordered else float(view.memory.energy(state)), 0)
+    return Frame(state, float(view.memory.energy(state)) if view.model.has_energy else None, 0)
 
 
 def _by_sweep(result: Result) -> tuple[list[Frame], list[Frame]]:
@@ -119,7 +119,7 @@ def _with_sums(view: MemoryView, sweeps: list[Frame], updates: list[Update]) -> 
 def _has_turns_to_show(view: MemoryView, update: str, frames: list[Frame]) -> bool:
     scheme = UPDATES[update]
     too_many_at_once = scheme.simultaneous and not view.is_small
-    is_recorded = view.memory.kind.records_updates and not scheme.graded
+    is_recorded = view.model.records_updates and not scheme.graded
     return is_recorded and not too_many_at_once and _is_cheap_to_trace(frames)
 
 
@@ -164,8 +164,51 @@ def _shown(view: MemoryView, frames: list[Frame], start: int = 0) -> dict[str, A
     overlaps = view.memory.overlaps(batch) if view.memory.count else None
     return {
         "frames": [view.grid.encode(state) for state in states],
-        "energies": None if view.memory.kind.ordered else energies,
+        "energies": energies if view.model.has_energy else None,
         "sweeps": sweeps,
         "turns": turns,
         "overlaps": None if overlaps is None else overlaps.round(3).tolist(),
+    }
+
+
+def update_of(view: MemoryView, state: Floats, unit: int) -> Update:
+    """What the network itself does at this unit's turn, ties and thresholds included."""
+    units = np.arange(len(state))
+    held = (units != unit) & ~np.isnan(state)
+    options = {"order": np.roll(units, -unit), "clamp": held, "max_sweeps": 1}
+    return cast("list[Update]", view.recall(state, record="updates", **options).updates)[0]
+
+
+def after(view: MemoryView, state: Floats, update: Update) -> Floats:
+    """The state once `update` is made. An unknown unit with no field stays unknown."""
+    moved = state.copy()
+    if not (update.state == 0 == update.field and np.isnan(state[update.unit])):
+        moved[update.unit] = view.grid.value_of(update.state)
+    return moved
+
+
+def written(view: MemoryView, state: Floats, update: Update) -> dict[str, Any]:
+    """The update from `state`; in a small network, with each term of its sum."""
+    moved = after(view, state, update)
+    turn = {
+        "unit": update.unit,
+        "field": update.field,
+        "on": update.state > 0,
+        "flips": not np.array_equal(moved, state, equal_nan=True),
+    }
+    if not (view.is_pairwise and view.is_small):
+        return turn
+    network = view.pairwise
+    signs = np.where(np.isnan(state), 0, np.where(state == view.grid.high, 1, -1)).astype(np.int8)
+    weights, values = (
+        whole_matrix(view.weights)[update.unit],
+        network.network.couplings.values(signs),
+    )
+    return turn | {
+        "terms": [
+            {"weight": weights.item(other), "value": values.item(other)}
+            for other in range(len(state))
+            if other != update.unit or weights[other]
+        ],
+        "bias": (network.external_input - network.thresholds).item(update.unit),
     }

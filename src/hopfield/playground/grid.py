@@ -12,11 +12,11 @@ from typing import Any, Self
 import numpy as np
 
 from hopfield.core.aliases import Array, Floats, Seed, Shape
-from hopfield.core.coding import Coding, is_binary
-from hopfield.core.corrupt import corrupt
 from hopfield.core.errors import InputError
-from hopfield.core.layout import grid_of, is_colour
 from hopfield.core.options import real_number
+from hopfield.patterns.coding import Coding, is_binary
+from hopfield.patterns.samples import corrupt
+from hopfield.patterns.shapes import grid_of, is_colour
 
 _MIDDLE, _REACH = 128, 127
 

@@ -1,4 +1,4 @@
-"""Weights and overlaps as pictures. A large network never builds its whole matrix for them."""
+"""Weights, overlaps and the state graph as pictures. A large network builds no matrix for them."""
 
 import itertools
 import math
@@ -6,13 +6,16 @@ from typing import Any
 
 import numpy as np
 
+import hopfield as hf
 from hopfield.core.aliases import Array, Floats
-from hopfield.core.errors import InputError
+from hopfield.core.errors import InputError, LimitError
 from hopfield.core.threads import single_threaded_blas
 from hopfield.core.weights import Weights
-from hopfield.memories.contract import Memory
-from hopfield.playground.bounds import MAX_COMPARED_PATTERNS, MAX_WRITTEN_UNITS
+from hopfield.dynamics.plan import UPDATES
+from hopfield.memory.memory import Memory
+from hopfield.playground.bounds import MAX_COMPARED_PATTERNS, MAX_GRAPHED_UNITS, MAX_WRITTEN_UNITS
 from hopfield.playground.grid import encode_signed
+from hopfield.playground.view import MemoryView
 
 _MAX_CELLS_READ = 2**21
 _FULL_COLOUR_PERCENTILE = 99
@@ -60,3 +63,25 @@ def _picture(weights: Floats) -> dict[str, Any]:
     sizes = np.abs(weights)
     reach = float(np.percentile(sizes, _FULL_COLOUR_PERCENTILE, method="higher") or sizes.max())
     return {"levels": encode_signed(weights / (reach or 1)), "reach": reach}
+
+
+def graph_picture(view: MemoryView, update: str | None) -> dict[str, Any]:
+    """Each state with its energy, and each move that a frame of a recall may make.
+
+    Units that take turns are shown one update at a time, whatever their order. Those moves are the
+    random dynamics'.
+    """
+    if view.grid.size > MAX_GRAPHED_UNITS:
+        raise LimitError(f"the page draws the states of up to {MAX_GRAPHED_UNITS} units")
+    network = view.pairwise
+    at_once = update is not None and UPDATES[update].simultaneous
+    graph = hf.state_graph(network, update if update and at_once else "random")
+    return {
+        "states": [encode_signed(state) for state in graph.states],
+        # Rounding must not split a level of energy in two.
+        "energies": graph.energies.round(9).tolist(),
+        "moves": [
+            [int(start), int(end)] for start, end in zip(*graph.transitions.nonzero(), strict=True)
+        ],
+        "at_once": at_once,
+    }

@@ -4,19 +4,19 @@ import hashlib
 import json
 import math
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 import hopfield as hf
-from hopfield.core.aliases import Array, Shape, describe_shape
+from hopfield.core.aliases import Array, Shape
 from hopfield.core.errors import InputError, LimitError
 from hopfield.core.options import one_of
-from hopfield.core.wording import counted
-from hopfield.memories.contract import Memory
-from hopfield.memories.models import MODELS
+from hopfield.core.threads import cached
+from hopfield.core.wording import counted, describe_shape
+from hopfield.memory.kinds import KINDS
+from hopfield.memory.memory import Memory
 from hopfield.playground import bounds
 from hopfield.playground.examples import EXAMPLES
 from hopfield.playground.grid import Grid, encode_signed
@@ -73,7 +73,7 @@ class OpenedMemory:
     @classmethod
     def of(cls, name: str, memory: Memory) -> Self:
         """Raise if the page cannot show this memory."""
-        if memory.kind.paired:
+        if memory.kind.holds == "pairs":
             raise InputError(
                 f"the page has one board of units, and cannot show a {type(memory).__name__}"
             )
@@ -89,15 +89,21 @@ class OpenedMemory:
     @property
     def rule(self) -> str:
         """The name of the memory's own rule."""
-        return str(self.memory.settings.get("rule", "default"))
+        return str(
+            getattr(
+                self.memory.snapshot.model.settings.get("rule") if self.memory.count else None,
+                "name",
+                "default",
+            )
+        )
 
-    @cached_property
+    @cached
     def models(self) -> dict[str, list[str]]:
         """The models that can hold these patterns, each with its rules."""
         if self.patterns is None or self.grid.grey:
             return {self.memory.model: []}
         rules = list(dict.fromkeys(["default", *RULES, self.rule]))
-        rows = [row for row in MODELS.values() if not row.paired]
+        rows = [row for row in KINDS.values() if row.holds != "pairs"]
         with_rules = {
             row.name: ["default", *row.rules] if row.rules else rules
             for row in rows
@@ -107,10 +113,10 @@ class OpenedMemory:
 
     def grid_under(self, model: Any) -> Grid:
         """The grid, with shades if this model can keep them."""
-        kind = MODELS[str(one_of("model", model, self.models))]
+        kind = KINDS[str(one_of("model", model, self.models))]
         return replace(self.grid, grey=self.grid.grey or not kind.binary)
 
-    @cached_property
+    @cached
     def probe(self) -> str:
         """The first pattern with noise, a blank if there is none yet, or else a random state."""
         if self.patterns is None:
@@ -119,12 +125,12 @@ class OpenedMemory:
             return encode_signed(np.full(self.grid.size, -1))
         return self.grid.with_noise(self.grid.encode(self.patterns[0]), _FIRST_NOISE, rng=0)
 
-    @cached_property
+    @cached
     def key(self) -> str:
         """What the browser files the user's work under. Work that is saved depends on it."""
         return self.given_key or digest(self._contents)
 
-    @cached_property
+    @cached
     def description(self) -> dict[str, Any]:
         """All that the page starts from."""
         return self._contents | {
@@ -140,7 +146,7 @@ class OpenedMemory:
             "most_graphed": bounds.MAX_GRAPHED_UNITS,
         }
 
-    @cached_property
+    @cached
     def _contents(self) -> dict[str, Any]:
         patterns = [] if self.patterns is None else list(self.patterns)
         labels = self.memory.labels or [None] * self.count

@@ -15,7 +15,7 @@ import numpy as np
 
 from hopfield.core.errors import HopfieldError
 from hopfield.playground.frames import still_frame
-from hopfield.playground.graphs import graph_picture
+from hopfield.playground.heatmaps import graph_picture
 from hopfield.playground.opened import OpenedMemory
 from hopfield.playground.specification import Specification, build
 from hopfield.playground.view import MemoryView
@@ -36,7 +36,7 @@ def precompiled(opened: OpenedMemory, path: Path | None) -> Iterator[None]:
 def _compile(opened: OpenedMemory, spec: Specification) -> None:
     view = MemoryView(build(opened, spec), opened.grid_under(spec.model))
     probe = view.grid.decode(opened.probe)
-    choices = [{"update": update} for update in view.memory.kind.updates] or [{}]
+    choices = [{"update": update} for update in view.model.updates] or [{}]
     heated = [{"temperature": hottest}] if (hottest := view.report["hottest"]) else []
     for options in (*choices, *heated):
         view.recall(probe, max_sweeps=1, record=True, **options)

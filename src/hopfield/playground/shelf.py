@@ -14,11 +14,11 @@ from typing import Any
 import hopfield as hf
 from hopfield.core.errors import HopfieldError, InputError
 from hopfield.core.options import one_of, whole_number
-from hopfield.core.targets import is_memory_file
-from hopfield.memories.contract import Memory
+from hopfield.memory.memory import Memory
 from hopfield.playground.examples import EXAMPLES
 from hopfield.playground.opened import OpenedMemory, digest, require_showable_size
 from hopfield.playground.upload import file_bytes
+from hopfield.saving.targets import is_memory_file
 
 _KEPT_MEMORIES = 32
 

@@ -4,25 +4,25 @@ With the opened memory's own model and rule, every one of its settings is kept. 
 rule starts from its defaults.
 """
 
+import copy
 from dataclasses import replace
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
 from hopfield.core.aliases import Array, Label
-from hopfield.core.columns import Named
 from hopfield.core.errors import CapacityError, InputError, LimitError
 from hopfield.core.options import one_of
-from hopfield.core.patterns import Patterns
 from hopfield.core.wording import counted
-from hopfield.memories.contract import Memory
-from hopfield.memories.learned import rule_from_contents
-from hopfield.memories.models import MODELS
-from hopfield.memories.modern.network import ModernHopfield
-from hopfield.memories.sequence.memory import SequenceMemory
+from hopfield.memory.kinds import KINDS
+from hopfield.memory.memory import Memory
+from hopfield.memory.sequence import SequenceMemory
+from hopfield.patterns.labels import Labels
+from hopfield.patterns.tables import Named
 from hopfield.playground import bounds
 from hopfield.playground.opened import OpenedMemory
 from hopfield.rules import Hebb
+from hopfield.rules.registry import as_rule
 
 # With 1/N, Hebb's temperatures and energies are those of the literature.
 _RULE_ARGUMENTS = {"default": None, "hebb": Hebb(scale="neurons")}
@@ -73,37 +73,22 @@ def build(opened: OpenedMemory, spec: Specification) -> Memory:
         _require_learnable(spec, opened.grid.size)
         arguments["rule"] = _RULE_ARGUMENTS.get(spec.rule, spec.rule)
     if (spec.model, spec.rule) == (own.model, own.rule):
-        arguments = arguments_of(original)
+        arguments |= original.settings
     if spec.scale:
-        arguments["rule"] = replace(arguments["rule"], scale=spec.scale)
-    if MODELS[spec.model].ordered and isinstance(original, SequenceMemory):
+        arguments["rule"] = replace(cast(Hebb, as_rule(arguments["rule"])), scale=spec.scale)
+    if KINDS[spec.model].holds == "frames" and isinstance(original, SequenceMemory):
         patterns, arguments["cyclic"] = (
             _sequences(np.asarray(patterns), original, spec),
             original.cyclic,
         )
-    header = cast(Patterns, original.stored).header
+    header = original.stored.header
     table = Named(patterns, None, header) if header else patterns
     try:
-        return MODELS[spec.model].build(table, **arguments)
+        return KINDS[spec.model].build(table, **arguments)
     except CapacityError:
         raise CapacityError(
             "these are too many patterns for the default rule; remove some, or try another model"
         ) from None
-
-
-def arguments_of(memory: Memory) -> dict[str, Any]:
-    """The options that built a memory, which its file keeps under their own names."""
-    contents = memory.to_contents()
-    arguments = {name: contents[name] for name in memory.kind.options if name in contents}
-    if contents.get("textbook") is False:
-        # These are the defaults, and to name one would ask for the published model.
-        arguments = {}
-    if isinstance(memory, ModernHopfield):
-        arguments["scale"] = memory.scale
-    arguments["shape"] = memory.shape
-    if "rule" in arguments:
-        arguments["rule"] = rule_from_contents(arguments["rule"])
-    return arguments
 
 
 def labelled(memory: Memory, opened: OpenedMemory, spec: Specification, names: Any) -> Memory:
@@ -113,12 +98,14 @@ def labelled(memory: Memory, opened: OpenedMemory, spec: Specification, names: A
     if not names:
         return memory
     originals: dict[int | str, Label] = dict(enumerate(opened.memory.labels or ()))
-    contents = memory.to_contents()
-    contents["patterns"]["labels"] = [
+    labels = [
         originals.get(pattern) if name is None else name or None
         for pattern, name in zip(spec.patterns, names, strict=True)
     ]
-    return memory.from_contents(contents)
+    named, stored = copy.copy(memory), cast(Any, memory.stored)
+    stored = replace(stored, labels=Labels.read(labels, len(labels)))
+    named.snapshot = replace(memory.snapshot, stored=stored)
+    return named
 
 
 def _patterns(opened: OpenedMemory, spec: Specification) -> Array:
@@ -141,7 +128,9 @@ def _patterns(opened: OpenedMemory, spec: Specification) -> Array:
 
 def _sequences(frames: Array, original: SequenceMemory, spec: Specification) -> list[Array]:
     """Each frame stays in its sequence, and a drawn one joins that of the frame before it."""
-    owners = [original.stored.owners[one] if isinstance(one, int) else 0 for one in spec.patterns]
+    owners = [
+        original.stored.rows.owners[one] if isinstance(one, int) else 0 for one in spec.patterns
+    ]
     return np.split(frames, np.flatnonzero(np.diff(np.maximum.accumulate(owners))) + 1)
 
 

@@ -1,19 +1,19 @@
-"""What the page asks of a memory. The differences between models all come from their rows."""
+"""What the page asks of a memory."""
 
 import math
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from hopfield.analysis.advice import causes
+from hopfield.analysis.check import causes
 from hopfield.core.aliases import Floats, Mask
 from hopfield.core.errors import InputError
-from hopfield.core.results import Result
+from hopfield.core.threads import cached
 from hopfield.core.weights import Weights
-from hopfield.memories.contract import Memory
-from hopfield.memories.hopfield.network import Hopfield
+from hopfield.memory.hopfield import Hopfield
+from hopfield.memory.memory import Memory
+from hopfield.memory.result import Result
 from hopfield.playground.bounds import (
     MAX_INTEGRATED_CELLS,
     MAX_SWEEPS,
@@ -21,7 +21,6 @@ from hopfield.playground.bounds import (
     MAX_WRITTEN_UNITS,
 )
 from hopfield.playground.grid import Grid
-from hopfield.playground.specification import arguments_of
 from hopfield.rules import Hebb
 
 _SAMPLED_UNITS = 32
@@ -31,10 +30,11 @@ class MemoryView:
     """A memory, and the grid of its states, whose range may differ from that of its patterns."""
 
     def __init__(self, memory: Memory, grid: Grid) -> None:
-        low, high = memory.state_range or (grid.low, grid.high)
+        low, high = memory.codec.span or (grid.low, grid.high)
+        self.model = memory.snapshot.model
         self.memory, self.grid = memory, replace(grid, low=low, high=high)
 
-    @cached_property
+    @cached
     def report(self) -> dict[str, Any]:
         """Which patterns are stable, why some are not, and which controls apply."""
         stable, kind = self._stable(), self.memory.kind
@@ -44,11 +44,11 @@ class MemoryView:
             "stable": None if stable is None else stable.tolist(),
             "causes": [] if all_hold else causes(self.memory, np.random.default_rng(0)),
             "scale": (rule.scale or "patterns") if isinstance(rule, Hebb) else None,
-            "updates": kind.updates,
-            "usual_update": self.memory.default_update,
+            "updates": self.model.updates,
+            "usual_update": self.model.default_update,
             "hottest": self._hottest() if "temperature" in kind.recall_options else 0,
             "has_weights": self._has_weights,
-            "ordered": kind.ordered,
+            "ordered": kind.holds == "frames",
             "has_turns": self.is_pairwise,
         }
 
@@ -74,7 +74,7 @@ class MemoryView:
         """The weights, as the network holds them."""
         if not self._has_weights:
             raise InputError("this model has no weights between units")
-        return self.memory.recurrent_weights
+        return cast(Weights, self.model.weights(self.memory.snapshot.learned))
 
     def recall(self, probe: Floats, **options: Any) -> Result:
         """One probe's recall."""
@@ -84,17 +84,17 @@ class MemoryView:
     @property
     def _has_weights(self) -> bool:
         """A sequence's come only as a whole matrix."""
-        kind = self.memory.kind
-        return kind.has_weights and not (kind.ordered and self.grid.size > MAX_TRAINED_CELLS)
+        is_too_large = self.memory.kind.holds == "frames" and self.grid.size > MAX_TRAINED_CELLS
+        return self.model.has_weights and not is_too_large
 
-    @cached_property
+    @cached
     def _with_stated_scale(self) -> Memory:
         """Hebb's rule takes a temperature only with a stated scale, so state the one it has."""
-        memory, arguments = self.memory, arguments_of(self.memory)
-        if not isinstance(rule := arguments.get("rule"), Hebb) or rule.scale:
+        memory = self.memory
+        if not isinstance(rule := self.model.settings.get("rule"), Hebb) or rule.scale:
             return memory
-        stated = replace(rule, scale="patterns")
-        return memory.kind.build(memory.patterns, **arguments | {"rule": stated})
+        stated = {"rule": replace(rule, scale="patterns"), "shape": memory.shape}
+        return memory.kind.build(memory.patterns, **memory.settings | stated)
 
     def _stable(self) -> Mask | None:
         """The memory's own check; in continuous time, with a bound on each pattern's run."""

@@ -1,11 +1,11 @@
 """Pictures of patterns, recalls and networks."""
 
+from hopfield.plot.comparisons import overlaps as overlaps
 from hopfield.plot.connections import network as network
 from hopfield.plot.connections import weights as weights
 from hopfield.plot.films import animation as animation
 from hopfield.plot.films import save_gif as save_gif
 from hopfield.plot.graphs import state_graph as state_graph
-from hopfield.plot.likeness import overlaps as overlaps
 from hopfield.plot.optimization import annealing as annealing
 from hopfield.plot.optimization import tour as tour
 from hopfield.plot.recalls import MOST_RECALLS as MOST_RECALLS

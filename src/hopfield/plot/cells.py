@@ -9,9 +9,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.image import AxesImage
 
 from hopfield.core.aliases import Array, Shape
-from hopfield.core.coding import is_binary
-from hopfield.core.layout import grid_of, is_colour, laid_out
 from hopfield.core.options import numbers
+from hopfield.patterns.coding import is_binary
+from hopfield.patterns.shapes import grid_of, is_colour, laid_out
 from hopfield.plot.style import GREY, INK, PAPER, UNKNOWN
 
 _RULED_UP_TO = 16

@@ -3,6 +3,7 @@
 Places are in inches, and a figure of the user's own scales the lettering with them.
 """
 
+import math
 from fractions import Fraction
 from itertools import count
 from math import factorial
@@ -14,17 +15,24 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, Patch, Rectangle
 
 from hopfield.analysis.graphs import StateGraph
-from hopfield.core.aliases import Array, Floats
-from hopfield.plot.arcs import label_arcs, points_along
-from hopfield.plot.levels import levels_of, places_in_levels
-from hopfield.plot.style import COLORS, GREY, INK, PAPER, figure_and_axes, number
-from hopfield.plot.titles import fit_titles
+from hopfield.core.aliases import Array, Floats, Mask
+from hopfield.plot.style import (
+    COLORS,
+    GREY,
+    INK,
+    PAPER,
+    along_arc,
+    figure_and_axes,
+    fit_titles,
+    label_arc,
+    number,
+)
 
 _WIDTH, _HEIGHT = 0.78, 0.38
 _CUBE = np.array([[3.0, 0], [0, 3.0], [1.35, 1.05]])
 """Where each unit, when it is on, moves a corner of the cube."""
 _BENDS = (0, 0.12, -0.12, 0.24, -0.24, 0.4, -0.4)
-_LABELLED_UP_TO = 32
+_LABELLED_UP_TO = 24
 _BELOW = 1.0
 
 
@@ -95,7 +103,7 @@ def _draw(
             text += f"\nstays {_chance(steps[state, state], graph)}"
         ax.text(x, y, text, ha="center", va="center", family="monospace", size=8 * scale, zorder=4)
     np.fill_diagonal(steps, 0)
-    arcs = []
+    is_labelled = np.count_nonzero(steps) <= _LABELLED_UP_TO and not graph.deterministic
     for source, target in np.argwhere(steps):
         bend = _bend(places, source, target, is_mutual=steps[target, source] > 0)
         chance = steps[source, target]
@@ -111,18 +119,23 @@ def _draw(
             color=to_rgba(INK, min(1, 0.2 + 3 * chance)),
         )
         ax.add_patch(arrow)
-        points = points_along(places[source], places[target], bend, reach=0.4)
-        is_clear = _clearance(points[:, None] - places, height) > 0.1
-        arcs.append((points[is_clear] if is_clear.any() else points, _chance(chance, graph), INK))
-    if len(arcs) <= _LABELLED_UP_TO and not graph.deterministic:
-        label_arcs(ax, arcs, 0.25, 8 * scale)
+        if is_labelled:
+            label_arc(
+                ax,
+                along_arc(places[source], places[target], bend, 0.45),
+                _chance(chance, graph),
+                size=8 * scale,
+            )
 
 
 def _bend(places: Floats, source: int, target: int, is_mutual: bool) -> float:
     """The least bend that takes an arrow past the other states, and past the arrow back."""
     bends = [bend for bend in _BENDS if bend > 0 or not is_mutual]
     others = np.delete(places, [source, target], axis=0)
-    paths = [points_along(places[source], places[target], bend, reach=0.5) for bend in bends]
+    paths = [
+        along_arc(places[source], places[target], bend, np.linspace(0, 1, 29)[:, None])
+        for bend in bends
+    ]
     room = [min(_clearance(path[:, None] - others, _HEIGHT).min(), 0.05) for path in paths]
     left, right = places[:, 0].min() - _WIDTH / 2, places[:, 0].max() + _WIDTH / 2
     is_inside = [left <= path[:, 0].min() and path[:, 0].max() <= right for path in paths]
@@ -172,3 +185,46 @@ def _chance(chance: float, graph: StateGraph) -> str:
     if graph.update == "random" and chance < 1 - 0.5 / size:
         return f"{round(chance * size)}/{size}"
     return str(Fraction(round(chance * factorial(size)), factorial(size)))
+
+
+_ROUNDING = 1e-9
+_PASSES = 3
+
+
+def levels_of(energies: Floats) -> tuple[Array, Floats]:
+    """Each state's row, from the lowest, and each row's energy."""
+    rounded = np.round(energies / (abs(energies).max() or 1) / _ROUNDING)
+    _, firsts, levels = np.unique(rounded, return_index=True, return_inverse=True)
+    return levels, energies[firsts]
+
+
+def places_in_levels(levels: Array, joined: Mask, spacing: tuple[float, float]) -> Floats:
+    """An x and a y for each state. `joined` says which have an arrow between them."""
+    joined = (joined | joined.T) & ~np.eye(len(levels), dtype=bool)
+    columns = max(np.bincount(levels).max(), round(1.6 * math.sqrt(len(levels))))
+    # The slowest mode of the graph's Laplacian, the constant apart, keeps each basin together.
+    x = np.linalg.eigh(np.diag(joined.sum(axis=1)) - joined + 1.0)[1][:, 0]
+    rows = [np.flatnonzero(levels == level) for level in range(levels.max() + 1)]
+    for row in rows:
+        x[row[x[row].argsort()]] = (np.arange(len(row)) + 0.5) * columns // len(row)
+    places: Floats = np.column_stack([x, levels]) * spacing
+    edges = np.argwhere(np.triu(joined))
+    least = _untidiness(places, edges)
+    for _ in range(_PASSES):
+        for state, column in np.ndindex(len(levels), columns):
+            moved, row = places.copy(), rows[levels[state]]
+            moved[row[places[row, 0] == column * spacing[0]], 0] = places[state, 0]
+            moved[state, 0] = column * spacing[0]
+            if (cost := _untidiness(moved, edges)) < least:
+                places, least = moved, cost
+    return places
+
+
+def _untidiness(places: Floats, edges: Array) -> float:
+    """The arrows' squared lengths, and a price for each that passes close by another state."""
+    points = places[:, 0] + 1j * places[:, 1]
+    starts, spans = points[edges[:, :1]], np.diff(points[edges])
+    seen = (points - starts) / spans
+    is_beside = (seen.real > 0.01) & (seen.real < 0.99)
+    in_the_way = is_beside & (abs(seen.imag) * abs(spans) < 0.4)
+    return float((spans.real**2).sum() + 8 * in_the_way.sum())

@@ -8,13 +8,23 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
 
-from hopfield.analysis.arguments import NetworkLike, as_network
+from hopfield.analysis.stability import NetworkLike, as_network
 from hopfield.core.aliases import Array
 from hopfield.core.errors import InputError, LimitError
 from hopfield.core.options import finite_numbers, known_options
-from hopfield.memories.contract import Memory
-from hopfield.plot.arcs import label_arcs, points_along
-from hopfield.plot.style import BLUE, DIVERGING, INK, PAPER, RED, arrow, figure_and_axes, number
+from hopfield.memory.memory import Memory
+from hopfield.plot.style import (
+    BLUE,
+    DIVERGING,
+    INK,
+    PAPER,
+    RED,
+    along_arc,
+    arrow,
+    figure_and_axes,
+    label_arc,
+    number,
+)
 
 MOST_UNITS = 12
 
@@ -39,7 +49,7 @@ def weights(net: NetworkLike, *, ax: Axes | None = None) -> Figure:
     Example:
         >>> figure = hf.plot.weights(hf.Hopfield([[1, 1, -1, -1]], rule="hebb"))
     """
-    if isinstance(net, Memory) and not net.kind.has_weights:
+    if isinstance(net, Memory) and not net.snapshot.model.has_weights:
         raise InputError(f"a {type(net).__name__} has no weight matrix; draw its patterns instead")
     matrix: Any = net.weights if isinstance(net, Memory) else net
     is_sparse = hasattr(matrix, "tocsr")
@@ -118,7 +128,7 @@ def network(net: NetworkLike, *, ax: Axes | None = None) -> Figure:
 
 
 def _draw_arcs(ax: Axes, matrix: Array, units: list[Circle]) -> None:
-    reach, arcs = np.abs(matrix).max(), []
+    reach = np.abs(matrix).max()
     for (to, source), weight in np.ndenumerate(matrix):
         mutual = abs(weight - matrix[source, to]) <= _NEGLIGIBLE * reach
         if to == source or abs(weight) <= _NEGLIGIBLE * reach or (mutual and to > source):
@@ -134,6 +144,8 @@ def _draw_arcs(ax: Axes, matrix: Array, units: list[Circle]) -> None:
             linestyle="-" if weight > 0 else "--",
             linewidth=0.8 + 1.4 * abs(weight) / reach,
         )
-        points = points_along(units[source].center, units[to].center, bend)
-        arcs.append((points, number(weight), colour))
-    label_arcs(ax, arcs, _RADIUS, 9)
+        # Among an even number of units, arcs cross at their middles.
+        point = along_arc(
+            units[source].center, units[to].center, bend, 0.5 if len(units) % 2 else 0.41
+        )
+        label_arc(ax, point, number(weight), color=colour, size=9)

@@ -12,15 +12,14 @@ from matplotlib.image import AxesImage
 from PIL import Image
 
 from hopfield.core.aliases import Array, FilePath
-from hopfield.core.atomic import replacing
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options
-from hopfield.core.outcomes import Update
-from hopfield.core.results import Result
-from hopfield.core.targets import check_suffix
+from hopfield.core.runs import Update
+from hopfield.memory.result import Result
 from hopfield.plot.recalls import FAINT, account, energies, first_runs, layers, start_of
-from hopfield.plot.style import RED, new_figure
-from hopfield.plot.titles import fit_titles, wrapped
+from hopfield.plot.style import RED, fit_titles, new_figure, wrapped
+from hopfield.saving.atomic import replacing
+from hopfield.saving.targets import check_suffix
 
 MOST_FRAMES = 40
 

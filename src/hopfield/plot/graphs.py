@@ -8,8 +8,8 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from hopfield.analysis import attractors
-from hopfield.analysis.arguments import NetworkLike, as_network
 from hopfield.analysis.graphs import StateGraph
+from hopfield.analysis.stability import NetworkLike, as_network
 from hopfield.core.aliases import Array, Floats
 from hopfield.core.errors import InputError, LimitError
 from hopfield.core.options import known_options, one_of

@@ -5,8 +5,8 @@ import textwrap
 
 from matplotlib import pyplot
 
-from hopfield.core.results import Result
-from hopfield.memories.contract import Memory
+from hopfield.memory.memory import Memory
+from hopfield.memory.result import Result
 from hopfield.plot.connections import weights
 from hopfield.plot.recalls import recall
 from hopfield.plot.sheets import patterns
@@ -17,7 +17,7 @@ _LETTERS_AN_INCH = 13
 def thumbnail(shown: Memory | Result) -> bytes | None:
     """A PNG, under the object's `repr`. None for an empty batch."""
     if isinstance(shown, Result):
-        if not any(True for _ in shown):
+        if shown.is_batch and not len(shown):
             return None
         figure = recall(shown)
     else:

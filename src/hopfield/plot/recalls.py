@@ -1,7 +1,7 @@
 """Pictures of a recall: from the probe to the result, with the energy on the way."""
 
 from itertools import islice
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,12 +11,20 @@ from matplotlib.ticker import MaxNLocator
 from hopfield.core.aliases import Array
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options
-from hopfield.core.results import Result, Runs
+from hopfield.memory.result import Result
 from hopfield.plot.cells import Painter
-from hopfield.plot.style import BLUE, COLORS, INK, RED, figure_and_axes, new_figure, plain
-from hopfield.plot.titles import LINE_HEIGHT, fit_titles, wrapped
-
-T = TypeVar("T")
+from hopfield.plot.style import (
+    BLUE,
+    COLORS,
+    INK,
+    LINE_HEIGHT,
+    RED,
+    figure_and_axes,
+    fit_titles,
+    new_figure,
+    plain,
+    wrapped,
+)
 
 MOST_RECALLS = 8
 
@@ -118,7 +126,7 @@ def energies(result: Result, *, ax: Axes | None = None) -> Figure:
     figure, ax = figure_and_axes(ax, 4.5, 3)
     for index, run in enumerate(runs):
         colour = COLORS[index % len(COLORS)] if result.is_batch else BLUE
-        passed = recorded(run.energies)[start_of(run) :]
+        passed = run.energies[start_of(run) :]
         ax.plot(passed, ".-" if len(passed) <= 40 else "-", color=colour, linewidth=1.2)
     ax.spines[["top", "right"]].set_visible(False)
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
@@ -137,12 +145,6 @@ def first_runs(result: Result) -> list[Result]:
     return runs
 
 
-def recorded(field: Runs[T]) -> T:
-    """A field of one probe's result, which was recalled with `record=`."""
-    assert field is not None
-    return cast(T, field)
-
-
 def start_of(run: Result) -> int:
     """Where the network's own run starts in the record. Before it is the probe as it came."""
     return int(run.alignment is not None)
@@ -158,7 +160,7 @@ def layers(run: Result) -> list[tuple[Painter, Array]]:
     """Each layer's painter and states; a memory of pairs has two. One state if not recorded."""
     ends = [(run.states, run.shape), (run.answers, run.answer_shape)]
     return [
-        (Painter.suiting(final, shape), final[None] if states is None else recorded(states))
+        (Painter.suiting(final, shape), final[None] if states is None else states)
         for (final, shape), states in zip(ends, run.layers.values(), strict=False)
     ]
 

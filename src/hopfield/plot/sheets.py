@@ -9,12 +9,11 @@ from matplotlib.figure import Figure
 from hopfield.core.aliases import Shape
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options, numbers, whole_number
-from hopfield.core.patterns import Labels
-from hopfield.core.shapes import stack_of_patterns
-from hopfield.memories.contract import Memory
+from hopfield.memory.memory import Memory
+from hopfield.patterns.labels import Labels
+from hopfield.patterns.shapes import stack_of_patterns
 from hopfield.plot.cells import Painter
-from hopfield.plot.style import figure_and_axes, plain
-from hopfield.plot.titles import LINE_HEIGHT, fit_titles, wrapped
+from hopfield.plot.style import LINE_HEIGHT, figure_and_axes, fit_titles, plain, wrapped
 
 MOST_SHOWN = 100
 

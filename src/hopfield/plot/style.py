@@ -3,20 +3,23 @@
 The colours are Okabe and Ito's (2008), which readers with any colour blindness can tell apart.
 """
 
+import textwrap
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 
-from hopfield.core.aliases import FilePath
-from hopfield.core.atomic import replacing
+from hopfield.core.aliases import Array, FilePath
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options
 from hopfield.core.wording import printable
+from hopfield.saving.atomic import replacing
 
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = COLORS = (
     *("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442"),
@@ -103,3 +106,70 @@ def save_figure(figure: Figure, path: FilePath, **options: Any) -> None:
     with replacing(path) as file:
         figure.savefig(file, format=picture_format(path), **{"dpi": DPI, **options})
     pyplot.close(figure)
+
+
+LINE_HEIGHT = 1.25 / 72
+"""In inches, for each point of font size."""
+
+_MARGIN = 0.1
+_SMALL_WIDTH, _CAPITAL_WIDTH = 0.65, 1.0
+"""Of the font size: a little over the mean width of a letter, and that of the widest capital."""
+
+
+def fit_titles(figure: Figure) -> Figure:
+    """Break each title into lines as wide as its panel, and make the figure taller by as much.
+
+    Call it last. A figure of the user's own is left as it is.
+    """
+    if not isinstance(figure.get_layout_engine(), OwnLayout):
+        return figure
+    width, height = figure.get_size_inches()
+    rows: dict[int, float] = {}
+    for ax in figure.axes:
+        if ax.get_title() and (place := ax.get_subplotspec()):
+            row = place.rowspan.start
+            rows[row] = max(rows.get(row, 0), _wrap(ax.title, _share(ax) * width))
+    for ax in figure.axes:
+        # The layout misjudges a tall title above a picture that does not fill its panel.
+        if (place := ax.get_subplotspec()) and rows.get(place.rowspan.start):
+            ax.set_anchor("N")
+    above = sum(_wrap(title, width) for title in figure.texts)
+    figure.set_size_inches(width, height + above + sum(rows.values()))
+    return figure
+
+
+def wrapped(text: str, inches: float, size: float) -> str:
+    """`text` in lines of about this width, at this font size. An escaped dollar stays whole."""
+    width = _CAPITAL_WIDTH if 4 * sum(map(str.isupper, text)) > len(text) else _SMALL_WIDTH
+    letters = max(int(72 * inches / (width * size)), 1)
+    paragraphs = text.replace("\\$", "$").split("\n")
+    return "\n".join(textwrap.fill(each, letters) for each in paragraphs).replace("$", "\\$")
+
+
+def _wrap(title: Text, inches: float) -> float:
+    """Returns the height that the new lines add, in inches."""
+    before, size = title.get_text(), float(title.get_fontsize())
+    title.set_text(after := wrapped(before, 0.96 * inches - _MARGIN, size))
+    return (after.count("\n") - before.count("\n")) * size * LINE_HEIGHT
+
+
+def _share(ax: Axes) -> float:
+    """The part of the figure's width that a panel has."""
+    place = ax.get_subplotspec()
+    assert place is not None
+    widths = np.asarray(place.get_gridspec().get_width_ratios())
+    share = widths[place.colspan].sum() / widths.sum()
+    # Tick labels and a colour bar push the title off the middle.
+    return float(share * (0.7 if ax.axison else 1))
+
+
+def along_arc(start: Any, end: Any, bend: float, share: Any) -> Array:
+    """The point, or a column of points, that share of the way along an arc."""
+    span = np.subtract(end, start)
+    return np.asarray(start + share * span + 2 * share * (1 - share) * bend * span[::-1] * (1, -1))
+
+
+def label_arc(ax: Axes, point: Array, text: str, **style: Any) -> None:
+    """Write on an arc, at a point from `along_arc`."""
+    box = {"facecolor": PAPER, "edgecolor": "none", "pad": 1}
+    ax.text(point[0], point[1], text, ha="center", va="center", bbox=box, **style)

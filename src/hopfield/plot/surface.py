@@ -9,8 +9,7 @@ from matplotlib.figure import Figure
 from hopfield.core.aliases import Floats
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options
-from hopfield.memories.continuous.network import ContinuousHopfield
-from hopfield.plot.recalls import recorded
+from hopfield.memory.continuous import ContinuousHopfield
 from hopfield.plot.style import INK, PAPER, RED, figure_and_axes, new_figure
 
 _POINTS = 120
@@ -45,7 +44,7 @@ def energy_surface(
     ticks = np.linspace(bottom, 1, 2 * _POINTS + 1)[1::2]
     grid = np.stack(np.meshgrid(ticks, ticks), axis=-1)
     runs = [] if probes is None else list(net.recall(probes, record=True))
-    paths = [recorded(run.trajectory).reshape(-1, 2) for run in runs]
+    paths = [run.trajectory.reshape(-1, 2) for run in runs]
     energies = np.reshape(net.energy(grid.reshape(-1, 2)), (_POINTS, _POINTS))
     if ax is None:
         figure = new_figure(10, 4.4)

@@ -152,3 +152,17 @@ def seed_of(rng: Seed) -> int:
     """A seed itself, or else one drawn from what `rng=` stands for."""
     random = generator(rng)
     return int(rng if isinstance(rng, int | np.integer) else random.integers(2**63))
+
+
+@dataclass(frozen=True)
+class Given(Rule):
+    """Stands for the rule in a network whose weights were given, which must not learn afresh."""
+
+    name = "given"
+    saves_weights = True
+
+    def learn(self, patterns: Signs) -> Couplings:
+        raise InputError(
+            "this network's weights were given, and learning would undo that; add or forget in a "
+            "network built from patterns, then call with_weights on that"
+        )

@@ -6,8 +6,7 @@ import numpy as np
 
 from hopfield.core.aliases import Signs
 from hopfield.core.couplings import Couplings
-from hopfield.core.errors import InputError
-from hopfield.core.limits import require_room
+from hopfield.core.errors import InputError, require_room
 from hopfield.core.options import known_options, real_number
 from hopfield.core.weights import ROUNDING, Factors, Weights, computed_matrix
 from hopfield.rules.base import Rule, variation

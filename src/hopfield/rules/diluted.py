@@ -7,7 +7,7 @@ import numpy as np
 
 from hopfield.core.aliases import Mask, Seed, Signs
 from hopfield.core.couplings import Couplings, Units
-from hopfield.core.limits import require_room
+from hopfield.core.errors import require_room
 from hopfield.core.options import known_options, one_of, positive_number, real_number
 from hopfield.core.weights import as_matrix
 from hopfield.rules.base import Rule, Seeded

@@ -11,7 +11,6 @@ strengths, and while the patterns are few it needs no N x N matrix until the end
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +18,10 @@ from numpy.typing import DTypeLike
 
 from hopfield.core.aliases import Array, Signs
 from hopfield.core.couplings import Couplings
-from hopfield.core.limits import require_room
+from hopfield.core.errors import require_room
 from hopfield.core.options import positive_number, real_number, whole_number
 from hopfield.core.progress import log, progress
+from hopfield.core.threads import cached
 from hopfield.core.weights import computed_matrix
 from hopfield.core.wording import counted
 from hopfield.rules.base import Rule
@@ -59,7 +59,7 @@ class Embedding:
         stabilities -= 2 * strengths.sum(axis=0)
         return stabilities
 
-    @cached_property
+    @cached
     def _overlaps(self) -> Array:
         return product(self.patterns, self.patterns.T)
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from hopfield.core.aliases import Floats, Signs
 from hopfield.core.couplings import Couplings
-from hopfield.core.errors import InputError
-from hopfield.core.limits import require_room
+from hopfield.core.errors import InputError, require_room
 from hopfield.core.options import known_options, one_of, real_number
 from hopfield.core.weights import ROUNDING, Factors, Matrix, Weights
 from hopfield.rules.base import WeightsOnly, variation

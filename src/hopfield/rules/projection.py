@@ -6,7 +6,7 @@ import numpy as np
 
 from hopfield.core.aliases import Array, Floats, Signs
 from hopfield.core.couplings import Couplings
-from hopfield.core.limits import require_room
+from hopfield.core.errors import require_room
 from hopfield.core.options import known_options
 from hopfield.core.weights import Factors
 from hopfield.rules.base import Rule

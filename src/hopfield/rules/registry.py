@@ -9,10 +9,10 @@ from contextlib import suppress
 from pkgutil import resolve_name
 from typing import Any, TypeAlias, cast
 
-from hopfield.core.aliases import Array
+from hopfield.core.aliases import Array, Contents
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options, one_of
-from hopfield.rules.base import Custom, Rule
+from hopfield.rules.base import Custom, Given, Rule
 
 RuleLike: TypeAlias = str | Rule | Callable[[Array], Any]
 
@@ -60,6 +60,7 @@ def as_rule(rule: RuleLike) -> Rule:
     Args:
         rule: a name in `RULES`, a `Rule` or its class, or a function from patterns to weights.
             Settings may follow a name, as they do on the command line: "diluted:keep=0.2:rng=1".
+            Those of a rule within a rule start with "rule.": "diluted:rule=hebb:rule.scale=none".
 
     Returns:
         A `Rule`; for a bare name or a class, with its default settings.
@@ -74,8 +75,12 @@ def as_rule(rule: RuleLike) -> Rule:
         return rule
     if callable(rule):
         return Custom(rule)
-    name, *settings = rule.split(":") if isinstance(rule, str) else [rule]
-    return RULES[one_of("rule", name, RULES)].named(**dict(map(_setting, settings)))
+    name, *texts = rule.split(":") if isinstance(rule, str) else [rule]
+    inner = [text.removeprefix("rule.") for text in texts if text.startswith("rule.")]
+    settings = dict(_setting(text) for text in texts if not text.startswith("rule."))
+    if inner:
+        settings["rule"] = ":".join([str(settings.get("rule", "hebb")), *inner])
+    return RULES[one_of("rule", name, RULES)].named(**settings)
 
 
 def _setting(text: str) -> tuple[str, Any]:
@@ -88,3 +93,66 @@ def _setting(text: str) -> tuple[str, Any]:
         with suppress(ValueError):
             return name, read(value)
     return name, value
+
+
+def chosen_rule(rule: RuleLike | None) -> Rule | None:
+    """As `as_rule`, with None for a memory's default."""
+    return None if rule is None or rule == "default" else as_rule(rule)
+
+
+def spelled_rule(rule: Rule | None) -> RuleLike:
+    """The inverse of `chosen_rule`: a name with its settings, or else the user's own rule."""
+    if rule is None:
+        return "default"
+    if not is_library_rule(rule):
+        return rule.name if rule in (Given(), Custom()) else rule
+    words, usual = [rule.name], rule.named().settings
+    for name, value in rule.settings.items():
+        if isinstance(value, Rule) and value != usual[name]:
+            inner, *settings = str(spelled_rule(value)).split(":")
+            words += [f"{name}={inner}", *(f"{name}.{setting}" for setting in settings)]
+        elif value != usual.get(name):
+            words.append(f"{name}={value if isinstance(value, str) else json.dumps(value)}")
+    return ":".join(words)
+
+
+def is_library_rule(rule: Rule) -> bool:
+    """Whether a rule's settings say all about it, with none of the user's code at any depth."""
+    inner = (value for value in rule.settings.values() if isinstance(value, Rule))
+    listed = getattr(rule, "name", None) in RULES and RULES[rule.name] is type(rule)
+    return listed and all(map(is_library_rule, inner))
+
+
+def rule_to_contents(rule: Rule | None) -> Contents | str | None:
+    """What a memory file keeps of a rule: "custom" for one that is not the library's."""
+    if rule is None:
+        return None
+    if not is_library_rule(rule):
+        return "given" if isinstance(rule, Given) else "custom"
+    return {"name": rule.name} | {
+        key: rule_to_contents(value) if isinstance(value, Rule) else value
+        for key, value in rule.settings.items()
+    }
+
+
+def rule_from_contents(saved: Any) -> Rule | None:
+    """The inverse of `rule_to_contents`."""
+    if saved is None:
+        return None
+    if saved in ("custom", "given"):
+        return Custom() if saved == "custom" else Given()
+    settings = {
+        key: rule_from_contents(value) if isinstance(value, dict) else value
+        for key, value in saved.items()
+    }
+    return RULES[saved["name"]](**{key: settings[key] for key in saved.keys() - {"name"}})
+
+
+def refuse_rule_as_labels(labels: Any) -> None:
+    """A rule given by position lands in `labels`, where "hebb" could pass for four of them."""
+    if (
+        callable(labels)
+        or isinstance(labels, Rule)
+        or (isinstance(labels, str) and labels in RULES)
+    ):
+        raise InputError(f"{labels!r} was given as labels=; give a rule by name, with rule=")

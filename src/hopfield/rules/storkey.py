@@ -10,7 +10,7 @@ import numpy as np
 
 from hopfield.core.aliases import Floats, Signs
 from hopfield.core.couplings import Couplings
-from hopfield.core.limits import require_room
+from hopfield.core.errors import require_room
 from hopfield.core.options import known_options
 from hopfield.core.progress import progress
 from hopfield.core.weights import computed_matrix

@@ -8,7 +8,7 @@ import numpy as np
 
 from hopfield.core.aliases import Array, Floats, Seed, Signs
 from hopfield.core.couplings import Couplings
-from hopfield.core.limits import require_room
+from hopfield.core.errors import require_room
 from hopfield.core.options import (
     generator,
     known_options,

@@ -14,15 +14,15 @@ from typing import IO, Any, Literal, TypeAlias
 
 import numpy as np
 
-from hopfield.core.aliases import Array, FilePath, Label, Shape, describe_shape
-from hopfield.core.coding import is_binary
-from hopfield.core.errors import InputError
-from hopfield.core.limits import require_room
+from hopfield.core.aliases import Array, FilePath, Label, Shape
+from hopfield.core.errors import InputError, require_room
 from hopfield.core.progress import log
+from hopfield.core.wording import describe_shape
 from hopfield.files.arrays.matlab import is_matlab, matlab_arrays
 from hopfield.files.common.compression import decoding, open_decompressed, read_bytes, require_small
 from hopfield.files.common.interface import SHORTEST_ROW, Entry, NoDataError, Request, Source, holds
 from hopfield.files.common.labels import NAMES, label_place, numeric_labels, split_labels
+from hopfield.patterns.coding import is_binary
 
 Format: TypeAlias = Literal["npy", "npz", "mat", "idx"]
 

@@ -10,10 +10,11 @@ import os
 import pickle
 import subprocess
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
+
+from hopfield.core.threads import Lock
 
 T = TypeVar("T")
 
@@ -25,13 +26,13 @@ _START = (
 )
 """Ctrl-C reaches the child too, but it is for the parent to stop it."""
 _children: dict[int, subprocess.Popen[bytes]] = {}
-_turns: dict[int, threading.Lock] = {}
+_turns = Lock()
 """Both by the id of the parent, so that a fork has its own."""
 
 
 def in_child(function: Callable[..., T], *arguments: Any) -> T:
     """What `function(*arguments)` returns or raises; `ChildProcessError` if it crashes."""
-    with _turns.setdefault(os.getpid(), threading.Lock()):
+    with _turns:
         child: Any = _children.get(os.getpid())
         if child is None or child.poll() is not None:
             command, pipe = [sys.executable, "-c", _START, *sys.path], subprocess.PIPE

@@ -8,8 +8,7 @@ from io import BufferedIOBase
 from pathlib import Path
 
 from hopfield.core.aliases import FilePath
-from hopfield.core.errors import HopfieldError, InputError, LimitError, accessing
-from hopfield.core.limits import describe_bytes
+from hopfield.core.errors import HopfieldError, InputError, LimitError, accessing, describe_bytes
 
 MAX_UNPACKED = 2**30
 """The most bytes in a text file, or in a compressed file once it is unpacked."""

@@ -9,9 +9,9 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from hopfield.core.aliases import Array, FilePath, Label, Shape
-from hopfield.core.coding import is_binary
-from hopfield.core.columns import Header
 from hopfield.core.errors import InputError
+from hopfield.patterns.coding import is_binary
+from hopfield.patterns.tables import Header
 
 LabelPlace: TypeAlias = Literal["first", "last", "one-hot", "none"] | None
 LABEL_PLACES = (None, "first", "last", "one-hot", "none")

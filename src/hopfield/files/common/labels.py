@@ -7,14 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from hopfield.core.aliases import Array, Label, describe_shape
-from hopfield.core.coding import is_binary
-from hopfield.core.columns import LABEL_NAMES
+from hopfield.core.aliases import Array, Label
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
+from hopfield.core.wording import describe_shape
 from hopfield.files.common.formulas import unescape_formula
 from hopfield.files.common.interface import LabelPlace, Request
 from hopfield.files.text.numbers import downcast
+from hopfield.patterns.coding import is_binary
+from hopfield.patterns.tables import LABEL_NAMES
 
 NAMES = re.compile(f"{LABEL_NAMES.pattern}|y", re.IGNORECASE)
 """What people call the column or array of labels."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hopfield.core.aliases import Array, Shape
-from hopfield.core.limits import require_room
+from hopfield.core.errors import require_room
 from hopfield.files.common.interface import Source
 from hopfield.files.images.binarization import Drawing, as_drawing, binarized
 from hopfield.files.images.codec import PictureStyle, in_depth, white

@@ -1,5 +1,6 @@
 """Telling ink from paper: in a picture of two colours, and in any picture on request."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,6 @@ from PIL import Image
 
 from hopfield.core.aliases import Array, Mask
 from hopfield.files.images.codec import as_levels, in_depth, white
-from hopfield.files.images.morphology import closed, spread
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _GREYS = [np.array(level, np.uint8) for level in range(256)]
@@ -138,3 +138,20 @@ def _otsu(shades: Array) -> int:
 def _quantiles(shades: Array, *shares: float) -> list[int]:
     running = np.bincount(shades, minlength=256).cumsum()
     return [int(running.searchsorted(share * running[-1])) for share in shares]
+
+
+def spread(values: Array, window: Sequence[int]) -> Array:
+    """The greatest value in the window around each cell."""
+    from scipy import ndimage
+
+    return np.asarray(ndimage.maximum_filter(values, window, mode="nearest"))
+
+
+def closed(values: Array, window: Sequence[int]) -> Array:
+    """With every dip that is narrower than the window filled in. The edges go on outward."""
+    from scipy import ndimage
+
+    padded = np.pad(values, [(side, side) for side in window], "edge")
+    return np.asarray(ndimage.grey_closing(padded, tuple(window)))[
+        tuple(slice(side, -side) for side in window)
+    ]

@@ -16,9 +16,10 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 from PIL.PngImagePlugin import PngImageFile
 
-from hopfield.core.aliases import Array, FilePath, Label, describe_shape
+from hopfield.core.aliases import Array, FilePath, Label
 from hopfield.core.errors import InputError, LimitError
 from hopfield.core.progress import log
+from hopfield.core.wording import describe_shape
 from hopfield.files.common.compression import MAX_UNPACKED, decoding, require_small
 from hopfield.files.common.interface import NoDataError
 from hopfield.files.images import netpbm, tiff
@@ -212,7 +213,7 @@ def _levels(image: Any, file: IO[bytes]) -> Array:
     packing = image.tile[0].args if image.format == "PNG" and image.tile else ""
     key = image.info.get("transparency")
     if packing in ("RGB;16B", "RGBA;16B", "LA;16B") and not image.tell():
-        levels = _all_16_bits(image, file, packing)
+        levels, key = _all_16_bits(image, file), None
     elif image.mode in ("L", "RGB", "LA", "RGBA"):
         levels = _upright(image)
         if key is not None and packing in ("L;2", "L;4"):
@@ -241,16 +242,15 @@ def _is_turned(image: Image.Image) -> bool:
     return "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
 
 
-def _all_16_bits(image: Any, file: IO[bytes], packing: str) -> Array:
-    """Pillow keeps the high byte of a 16-bit colour; told the other byte order, the low one."""
-    high = _upright(image)
-    again: Any = Image.open(file, formats=["PNG"])
-    is_grey = packing == "LA;16B"
-    again.tile = [again.tile[0]._replace(args="RGBA" if is_grey else packing[:-1] + "L")]
-    low = _upright(again)
-    if is_grey:
-        high, low = low[..., ::2], low[..., 1::2]
-    return np.asarray(high.astype(np.uint16) << 8 | low)
+def _all_16_bits(image: Image.Image, file: IO[bytes]) -> Array:
+    """Pillow keeps only the high byte of a 16-bit colour. A transparent one comes as opacity."""
+    from imagecodecs import png_decode
+
+    file.seek(0)
+    planes = [Image.fromarray(plane) for plane in np.moveaxis(png_decode(file.read()), 2, 0).copy()]
+    for plane in planes:
+        plane.info = dict(image.info)
+    return np.dstack(list(map(_upright, planes)))
 
 
 def _over_white(levels: Array) -> Array:

@@ -6,10 +6,9 @@ import numpy as np
 from PIL import Image
 
 from hopfield.core.aliases import Array, Shape
-from hopfield.core.coding import is_binary
 from hopfield.files.common.interface import with_unknown
-from hopfield.files.images.binarization import luminance
-from hopfield.files.images.morphology import closed, spread
+from hopfield.files.images.binarization import closed, luminance, spread
+from hopfield.patterns.coding import is_binary
 
 
 def resized_levels(levels: Array, size: Shape) -> Array:

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from hopfield.core.errors import InputError
-from hopfield.core.limits import require_room
+from hopfield.core.errors import InputError, require_room
 from hopfield.files.common.compression import decoding
 from hopfield.files.common.interface import line_error
 from hopfield.optimize.matrices import Matrix, is_sparse, require_units

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hopfield.core.aliases import Floats
-from hopfield.core.errors import InputError
-from hopfield.core.limits import require_room
+from hopfield.core.errors import InputError, require_room
 from hopfield.files.common.formulas import unescape_formula
 from hopfield.files.problems.columns import holds_names
 from hopfield.files.problems.problem import Problem, numbered

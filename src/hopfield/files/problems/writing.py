@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from hopfield.core.aliases import FilePath
-from hopfield.core.atomic import replacing
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options
-from hopfield.core.targets import check_suffix
 from hopfield.core.wording import printable
 from hopfield.files.problems.problem import numbered
 from hopfield.files.text.lines import write_csv
 from hopfield.optimize.solutions import Solution, Tour
+from hopfield.saving.atomic import replacing
+from hopfield.saving.targets import check_suffix
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

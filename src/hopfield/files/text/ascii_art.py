@@ -10,8 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from hopfield.core.aliases import Array, Label
-from hopfield.core.errors import InputError
-from hopfield.core.limits import require_room
+from hopfield.core.errors import InputError, require_room
 from hopfield.core.progress import log
 from hopfield.core.wording import printable
 from hopfield.files.common.formulas import escape_formula

@@ -9,7 +9,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise, permutations
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -18,6 +17,7 @@ import numpy as np
 
 from hopfield.core.aliases import Label
 from hopfield.core.errors import InputError
+from hopfield.core.threads import cached
 from hopfield.core.wording import counted
 from hopfield.files.common.interface import LabelPlace, line_error
 from hopfield.files.common.labels import as_labels
@@ -63,17 +63,17 @@ class TextLayout:
         """The same, with one line taken as blank."""
         return replace(self, kinds=self.kinds[:index] + BLANK + self.kinds[index + 1 :])
 
-    @cached_property
+    @cached
     def blocks(self) -> list[range]:
         """Each run of rows."""
         return [range(*run.span()) for run in re.finditer(f"{ROW}+", self.kinds)]
 
-    @cached_property
+    @cached
     def heights(self) -> Counter[int]:
         """How many blocks there are of each height."""
         return Counter(map(len, self.blocks))
 
-    @cached_property
+    @cached
     def sizes(self) -> list[int]:
         """The numbers of the size header, such as `10 10 7`, or `100` above `5`."""
         first, last = self.blocks[0], self.blocks[-1]

@@ -10,13 +10,13 @@ import re
 from collections.abc import Iterable, Sequence
 
 from hopfield.core.aliases import FilePath
-from hopfield.core.atomic import replacing
 from hopfield.core.errors import LimitError
 from hopfield.files.common.compression import read_bytes
 from hopfield.files.common.foreign import require_text
 from hopfield.files.common.formulas import escape_formula
 from hopfield.files.text.numbers import number
 from hopfield.files.text.spreadsheets import is_workbook, sheet_as_text
+from hopfield.saving.atomic import replacing
 
 MAX_LINES = 10_000_000
 SEPARATORS = ("\t", ";", ",", " ")

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from hopfield.core.aliases import Array, Label
-from hopfield.core.columns import LABEL_NAMES, Header, folded
 from hopfield.core.wording import printable
 from hopfield.files.common.formulas import unescape_formula
 from hopfield.files.common.interface import LabelPlace
@@ -17,6 +16,7 @@ from hopfield.files.text.lines import SEPARATORS, csv_text, rstrip_cells, sample
 from hopfield.files.text.numbers import looks_numeric, number
 from hopfield.files.text.symbols import UNKNOWN
 from hopfield.files.text.table import Table
+from hopfield.patterns.tables import LABEL_NAMES, Header, folded
 
 _LINES_ABOVE = 12
 """The header is among this many lines that are not blank."""

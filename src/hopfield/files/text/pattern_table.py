@@ -6,12 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from hopfield.core.aliases import Array, Label, describe_shape
-from hopfield.core.coding import is_binary
-from hopfield.core.columns import Header, is_identifier
+from hopfield.core.aliases import Array, Label
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
-from hopfield.core.wording import printable
+from hopfield.core.wording import describe_shape, printable
 from hopfield.files.common.formulas import unescape_formula
 from hopfield.files.common.interface import (
     LabelPlace,
@@ -34,6 +32,8 @@ from hopfield.files.text.named_table import Field, HeadedStyle, label_column
 from hopfield.files.text.numbers import downcast, is_count, is_data, number
 from hopfield.files.text.symbols import UNKNOWN
 from hopfield.files.text.table import Cells, Table
+from hopfield.patterns.coding import is_binary
+from hopfield.patterns.tables import Header, is_identifier
 
 
 @dataclass(frozen=True)

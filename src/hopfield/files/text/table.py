@@ -7,16 +7,15 @@ one that may hold only names. Rows are known by the index of their line, from 0.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from hopfield.core.aliases import Array, Floats
-from hopfield.core.errors import InputError
-from hopfield.core.limits import require_room
+from hopfield.core.errors import InputError, require_room
 from hopfield.core.progress import progress
+from hopfield.core.threads import cached
 from hopfield.core.wording import counted
 from hopfield.files.text.blocks import ROW, TextLayout
 from hopfield.files.text.lines import rstrip_cells, split_cells
@@ -58,7 +57,7 @@ class Table:
         """The file that errors name."""
         return self.layout.path
 
-    @cached_property
+    @cached
     def rows(self) -> list[int]:
         """The lines that hold data."""
         return self.layout.indices(ROW)
@@ -72,7 +71,7 @@ class Table:
         """The cells of one line, up to the last that is filled."""
         return rstrip_cells(split_cells(self.layout.lines[row], self.separator))
 
-    @cached_property
+    @cached
     def body(self) -> dict[int, list[str]]:
         """The `cells` of every row."""
         return {row: self.cells(row) for row in self.rows}
@@ -139,7 +138,7 @@ class Table:
             raise self.error(row, f"{cell} could be {either}; write one of those")
         return finite_number(self.path, row, cell)
 
-    @cached_property
+    @cached
     def _maybe_thousands(self) -> set[str]:
         spellings = {cell for cells in self.body.values() for cell in cells}
         return maybe_thousands(spellings, self.separator)

@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 
 from hopfield.core.aliases import Floats, Seed, Signs
-from hopfield.core.limits import require_room
+from hopfield.core.errors import require_room
 from hopfield.core.options import generator, one_of, whole_number
 from hopfield.optimize.budget import Budget
 from hopfield.optimize.ising import forests

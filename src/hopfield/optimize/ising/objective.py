@@ -8,12 +8,12 @@ Q + Q' may round.
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from hopfield.core.aliases import Array, Floats, Signs
+from hopfield.core.threads import cached
 from hopfield.optimize.ising import exact
 from hopfield.optimize.matrices import Matrix, entries, is_sparse, largest, with_entries
 
@@ -76,7 +76,7 @@ class Objective:
         if not self.whole:
             exact.twice_energy(self._terms, np.empty(0), np.empty(0))
 
-    @cached_property
+    @cached
     def _terms(self) -> exact.Terms:
         size = len(self._linear)
         pieces = [

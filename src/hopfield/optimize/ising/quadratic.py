@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from hopfield.core.aliases import Array, Seed, describe_shape
+from hopfield.core.aliases import Array, Seed
 from hopfield.core.errors import InputError
 from hopfield.core.options import finite_numbers, known_options, one_of
+from hopfield.core.wording import describe_shape
 from hopfield.optimize import matrices
 from hopfield.optimize.budget import Budget
 from hopfield.optimize.ising.anneal import anneal

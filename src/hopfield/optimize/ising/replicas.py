@@ -4,13 +4,13 @@ E = -1/2 s'Ws - b's        s in {-1, +1}, W symmetric with a zero diagonal
 """
 
 import math
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from hopfield.core.aliases import Array, Floats, Signs
-from hopfield.core.limits import MAX_BYTES
+from hopfield.core.errors import MAX_BYTES
+from hopfield.core.threads import cached
 from hopfield.kernels.lanes import LANES, aligned_zeros
 from hopfield.kernels.streams import new_streams
 from hopfield.optimize.ising import metropolis
@@ -53,7 +53,7 @@ class Network:
         if self.width > 1 and not is_sparse(whole):
             self.rows = _rows(sparse.csr_array(whole))
 
-    @cached_property
+    @cached
     def in_full(self) -> tuple[metropolis.SparseRows | metropolis.DenseRows, Array]:
         """Rows and tops for one replica, with all the bits that a penalty may hide costs in."""
         if not self.spare_bits:

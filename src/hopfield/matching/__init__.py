@@ -1,1 +1,0 @@
-"""Comparing probes and final states with the stored patterns."""

@@ -1,1 +1,0 @@
-"""Rule, couplings and dynamics, joined to the user's own shape and coding."""

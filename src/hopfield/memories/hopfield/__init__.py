@@ -1,1 +1,0 @@
-"""The Hopfield network: binary units, with a weight between each pair of them."""

@@ -1,0 +1,1 @@
+"""The mathematics of each memory: its settings, how it learns, how it runs, and its energy."""

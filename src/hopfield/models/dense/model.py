@@ -1,0 +1,124 @@
+"""Dense associative memory (Krotov and Hopfield 2016; Demircigil et al. 2017).
+
+Its energy is a steep function of the state's overlap with each pattern, and a unit takes the state
+with the lower energy. The patterns are the whole memory.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self, TypeAlias, cast
+
+import numpy as np
+
+from hopfield.core.aliases import Array, Floats, Mask, Signs
+from hopfield.core.errors import InputError
+from hopfield.core.options import whole_number
+from hopfield.core.rows import Bits
+from hopfield.core.runs import Chunk, Columns
+from hopfield.core.threads import cached
+from hopfield.dynamics.descent import Descent, chunk_size
+from hopfield.dynamics.landscape import Landscape
+from hopfield.dynamics.plan import UPDATES, Plan
+from hopfield.models.base import BatchModel, Runner, Streams
+from hopfield.models.dense import shortcut
+from hopfield.models.dense.exponential import TIE, Exponential
+from hopfield.models.dense.polynomial import Polynomial
+from hopfield.search.bits import BitIndex
+from hopfield.search.judging import judge
+from hopfield.search.matches import sorted_out
+
+Degree: TypeAlias = Literal["exp"] | int
+
+_CACHED_WORDS = 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class Dense(BatchModel):
+    """With no `degree` it is "exp", and a unit changes only toward the nearest pattern."""
+
+    degree: Degree | None = None
+
+    updates = tuple(name for name, scheme in UPDATES.items() if not scheme.graded)
+    records_updates = True
+
+    def __post_init__(self) -> None:
+        if isinstance(self.degree, str) and self.degree != "exp":
+            raise InputError(
+                f'degree= must be "exp" or a whole number from 2 up, not {self.degree!r}'
+            )
+        if not isinstance(self.degree, str | None):
+            object.__setattr__(self, "degree", whole_number("degree", self.degree, least=2))
+
+    @property
+    def is_named(self) -> bool:
+        return self.degree is not None
+
+    def learn(self, patterns: Bits) -> "_DenseLandscape":
+        words, zeros = patterns.words, np.zeros((1, patterns.size))
+        if isinstance(self.degree, int):
+            return _DenseLandscape(
+                Polynomial.of(words, patterns.size, self.degree), words, zeros, zeros
+            )
+        return _DenseLandscape(Exponential.of(words), words, zeros, zeros + TIE)
+
+    def energy(self, states: Signs, landscape: "_DenseLandscape") -> Floats:
+        return landscape.energies(states)
+
+    def runner(
+        self, landscape: "_DenseLandscape", streams: Streams, count: int, **options: Any
+    ) -> Runner:
+        patterns, storage = landscape.patterns, landscape.storage
+        plan = Plan.checked(patterns.size, **options)
+        if plan.kind.graded:
+            raise InputError(f'update="{plan.update}" is for pairwise networks; leave it out')
+        if plan.is_default and not self.is_named:
+            landscape = landscape.following_leader
+        seeds, size = streams(count), min(chunk_size(count, patterns.size), landscape.rows_at_once)
+
+        def descend(chunk: Chunk) -> Columns:
+            descent = Descent(landscape, plan, chunk.rows, seeds[chunk.part])
+            descent.run(chunk.held)
+            return descent.columns()
+
+        if not (isinstance(storage, Exponential) and shortcut.applies(plan)):
+            return Runner(descend, size)
+
+        def run(chunk: Chunk) -> Columns:
+            sure, ends = shortcut.to_leaders(storage, index := BitIndex(patterns), plan, chunk)
+            unsure = (~sure).nonzero()[0]
+            for start in range(0, len(unsure), size):
+                rows = unsure[start : start + size]
+                some = descend(chunk.subset(rows))
+                some.update({name: ends[name][rows] for name in ("closest", "rival", "ambiguous")})
+                ends.put(rows, sorted_out(patterns, judge(index, chunk.rows[rows], some)))
+            return ends
+
+        least, most = shortcut.chunk_sizes(patterns)
+        return Runner(run, min(max(size, least), most))
+
+    def stable(self, landscape: "_DenseLandscape", places: Array) -> Mask:
+        signs = landscape.patterns.signs(places)
+        ends = self.run(landscape, signs, update="sync" if self.is_named else None, max_sweeps=1)
+        return np.asarray((ends["states"] == signs).all(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class _DenseLandscape(Landscape):
+    """A cache is as long as there are patterns, so only a few are held at once."""
+
+    @property
+    def patterns(self) -> Bits:
+        return Bits(self.source, self.bias.shape[1])
+
+    @cached
+    def following_leader(self) -> Self:
+        return replace(self, storage=cast(Exponential, self.storage)._replace(follows_leader=True))
+
+    @property
+    def rows_at_once(self) -> int:
+        return int(_CACHED_WORDS // self.source.size + 1)
+
+    def energies(self, states: Signs, caches: Array | None = None) -> Floats:
+        if caches is not None or len(states) <= self.rows_at_once:
+            return super().energies(states, caches)
+        starts = range(0, len(states), self.rows_at_once)
+        return np.concatenate([self.energies(states[at : at + self.rows_at_once]) for at in starts])

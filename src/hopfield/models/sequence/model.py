@@ -1,0 +1,231 @@
+"""The sequence memory. By default, the frame that has the largest overlap with the cue wins.
+
+Hebb's rule gives the textbook's asymmetric network (Amari 1972), with all units updated at once:
+
+    W = sum over t of x(t+1) x(t)'        s <- sign(W s)
+
+W s is the sum of each x(t+1), weighted by the overlap of s with x(t), so no matrix is needed.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hopfield.core.aliases import Array, Floats, Mask, Signs
+from hopfield.core.errors import InputError, require_room
+from hopfield.core.options import one_of
+from hopfield.core.rows import Bits, correlations, directions
+from hopfield.core.runs import FIXED_POINT, SPURIOUS, Chunk, Columns
+from hopfield.core.threads import cached, interruptible_slices
+from hopfield.core.weights import Matrix
+from hopfield.kernels.bits import bits_set, blend, known_distance, pack_state
+from hopfield.kernels.compiled import helper, kernel
+from hopfield.models.base import BatchModel, Runner, Streams
+from hopfield.models.sequence.order import Sequences
+from hopfield.rules.hebb import Hebb
+from hopfield.search.bits import BitIndex
+from hopfield.search.judging import landed
+
+_PRODUCTS_AT_ONCE = 2**28
+_MOST_CUES = 256
+_WORDS_AT_ONCE = 2**24
+"""Of the frames, summed over the cues of a chunk."""
+
+
+@dataclass(frozen=True, eq=False)
+class Replay(BatchModel):
+    """`rule` is Hebb's, or None. What the default plays after a cue follows from its frame."""
+
+    rule: Any = None
+
+    has_energy = False
+
+    def __post_init__(self) -> None:
+        if self.rule and not (type(self.rule) is Hebb and self.rule.is_plain):
+            raise InputError(f'a sequence memory takes rule="hebb" or no rule, not {self.rule!r}')
+
+    @property
+    def is_named(self) -> bool:
+        return self.rule is not None
+
+    @property
+    def has_weights(self) -> bool:
+        return self.rule is not None
+
+    def learn(self, patterns: Sequences) -> "Transitions":
+        if self.rule:
+            require_room(len(patterns) * patterns.size, "Hebb's rule", "leave rule= out")
+        return Transitions(patterns)
+
+    def energy(self, states: Signs, learned: "Transitions") -> Floats:
+        raise InputError("a sequence memory moves on, and so has no energy; use overlaps")
+
+    def weights(self, learned: "Transitions") -> Matrix:
+        if self.rule is None:
+            raise AttributeError('a sequence memory has a weight matrix only under rule="hebb"')
+        sources = learned.sources
+        require_room(8 * sources.size**2, "the weights", "use smaller frames")
+        sums = learned.targets.T.astype(float) @ sources.signs()
+        return Matrix(sums, divisor=self.rule.divisor(max(len(sources), 1), sources.size))
+
+    def runner(
+        self,
+        learned: "Transitions",
+        streams: Streams,
+        count: int,
+        *,
+        steps: int | None = None,
+        record: bool = False,
+    ) -> Runner:
+        frames, record = learned.frames, one_of("record", record, (False, True))
+        size = min(_MOST_CUES, _WORDS_AT_ONCE // frames.words.size + 1)
+        if self.rule is None:
+            return Runner(partial(_to_nearest, frames, record), size)
+        width = steps or int(frames.remaining.max())
+        each = frames.words[0].nbytes + record * 8 * frames.size
+        require_room(count * width * each, "these frames", "lower steps=")
+        return Runner(partial(_follow_weights, learned, steps, width, record), size)
+
+    def stable(self, learned: "Transitions", places: Array) -> Mask:
+        """Whether each frame leads exactly to the next, if it has one."""
+        if self.rule is None:
+            return np.ones(len(places), bool)
+        frames = learned.frames
+        same = (
+            learned.run(frames.signs(places), None, 1)[:, 0]
+            == frames.words[frames.after(places, 1)]
+        )
+        return np.asarray(same.all(axis=1) | (frames.remaining[places] == 0))
+
+
+def _to_nearest(frames: Sequences, record: bool, chunk: Chunk) -> Columns:
+    ends, once = BitIndex(frames).closest(chunk.rows), np.ones(len(chunk.rows), int)
+    ends.update(states=frames.signs(ends["closest"]), status=once * FIXED_POINT, sweeps=once)
+    if chunk.held is None:
+        ends.update(landed(ends["closest"]))
+    else:
+        np.copyto(ends["states"], chunk.rows, where=chunk.held)
+    if record:
+        ends["trajectory"] = list(np.stack([chunk.rows, ends["states"]], axis=1))
+    return ends
+
+
+def _follow_weights(
+    learned: "Transitions", steps: int | None, width: int, record: bool, chunk: Chunk
+) -> Columns:
+    """Hebb's run, judged by its last frame within the sequence that the cue is nearest to.
+
+    `played` has all its states as bits: [cue, step, word].
+    """
+    frames, cues = learned.frames, chunk.rows
+    played, ends = learned.run(cues, chunk.held, width), BitIndex(frames).closest(cues)
+    starts = frames.located(ends["closest"])[0]
+    lengths, states = frames.steps_within(starts, steps), np.where(cues, cues, np.int8(-1))
+    moved = np.flatnonzero(lengths)
+    states[moved] = Bits(played[moved, lengths[moved] - 1], frames.size).signs()
+    due = frames.signs(frames.after(starts, lengths))
+    ends.update(landed(ends["closest"]), overlap=(states * due).mean(axis=1))
+    off = ends["overlap"] < 1
+    ends["match"][off] = SPURIOUS
+    ends["correlation"][off] = correlations(
+        directions(states[off]), directions(due[off]), ends["overlap"][off]
+    )
+    ends.update(
+        states=states, status=np.full(len(cues), FIXED_POINT), sweeps=lengths, played=played
+    )
+    if record:
+        runs = (
+            Bits(words[:n], frames.size).signs() for words, n in zip(played, lengths, strict=True)
+        )
+        ends["trajectory"] = [np.vstack(run) for run in zip(cues, runs, strict=True)]
+    return ends
+
+
+@dataclass(frozen=True, eq=False)
+class Transitions:
+    """The frames, and the steps between them that Hebb's rule sums."""
+
+    frames: Sequences
+
+    @cached
+    def sources(self) -> Bits:
+        """Each frame that has a successor."""
+        return self.frames[np.flatnonzero(self.frames.remaining)]
+
+    @cached
+    def targets(self) -> Signs:
+        """Those successors."""
+        return self.frames.signs(self.frames.after(np.flatnonzero(self.frames.remaining), 1))
+
+    def run(self, cues: Signs, held: Mask | None, steps: int) -> Array:
+        """The states after each step, as bits: [cue, step, word]."""
+        (count, words), size = self.sources.words.shape, cues.shape[1]
+        played, states = np.empty((len(cues), steps, words), np.uint64), cues.copy()
+        free = np.ones(cues.shape, bool) if held is None else ~held
+        narrow, wide = (
+            _Sums(np.empty((1, count), dtype), np.empty((1, size), dtype))
+            for dtype in (np.int16, np.int32)
+        )
+        work = np.empty((2, words), np.uint64), np.zeros((1, size), np.int8), narrow, wide
+        turns, at_once = len(cues) * steps, _PRODUCTS_AT_ONCE // ((count + 64) * size) + 1
+        for part in interruptible_slices(turns, at_once):
+            _play(
+                self.sources.words, self.targets, states, free, played, part.start, part.stop, *work
+            )
+        return played
+
+
+class _Sums(NamedTuple):
+    """Work space for one state, in one type of integer."""
+
+    overlaps: Array
+    fields: Array
+
+
+@kernel
+def _play(
+    sources: Array,
+    targets: Signs,
+    states: Signs,
+    free: Mask,
+    played: Array,
+    first: int,
+    last: int,
+    bits: Array,
+    zeros: Signs,
+    narrow: _Sums,
+    wide: _Sums,
+) -> None:
+    """Make steps `first` to `last`, counted through the runs one after another."""
+    on, known = bits[0], bits[1]
+    for turn in range(first, last):
+        row, step = divmod(turn, played.shape[1])
+        state = states[row]
+        if turn == first or not step:
+            pack_state(state, on, known)
+        cells, bound = bits_set(known), 0
+        for index in range(len(sources)):
+            overlap = cells - 2 * known_distance(sources[index], on, known)
+            narrow.overlaps[0, index] = wide.overlaps[0, index] = overlap
+            bound += abs(overlap)
+        # Narrow sums fill twice the vector lanes.
+        if bound < 2**15:
+            _update(targets, narrow, zeros, state, free[row])
+        else:
+            _update(targets, wide, zeros, state, free[row])
+        pack_state(state, on, known)
+        for word in range(len(on)):
+            played[row, step, word] = on[word]
+
+
+@helper
+def _update(targets: Signs, sums: _Sums, zeros: Signs, state: Signs, free: Mask) -> None:
+    """At a field of 0 a unit keeps its state, or if that is unknown goes off."""
+    blend(targets, sums.overlaps, zeros, sums.fields)
+    fields = sums.fields[0]
+    for unit in range(len(state)):
+        moves = free[unit] & (fields[unit] != 0)
+        is_on = (moves & (fields[unit] > 0)) | ((not moves) & (state[unit] > 0))
+        state[unit] = 1 if is_on else -1

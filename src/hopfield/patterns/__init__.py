@@ -1,0 +1,1 @@
+"""Patterns as users give them: their codings, shapes, labels and columns, and the stored rows."""

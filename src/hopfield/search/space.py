@@ -1,0 +1,237 @@
+"""Comparing states with all the real-valued patterns, under one similarity.
+
+A matrix product estimates all the costs quickly, within a known error, or a sketch in 8 bits puts
+a floor under them. Only the patterns that might matter then get an exact cost.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from hopfield.core.aliases import Array, Floats
+from hopfield.core.errors import InputError
+from hopfield.core.threads import cached, interruptible_slices
+from hopfield.kernels.compiled import kernel, summing_helper
+from hopfield.search import sketch
+from hopfield.search.costs import (
+    COSINE,
+    DOT,
+    EUCLIDEAN,
+    MANHATTAN,
+    Measure,
+    Nearest,
+    consider,
+    cost_of,
+    offset,
+    root_mean_square,
+)
+
+Similarity: TypeAlias = Literal["euclidean", "dot", "cosine", "manhattan"]
+
+SIMILARITIES = ("euclidean", "dot", "cosine", "manhattan")
+
+_TILE_CELLS = 2**19
+_TILE_ROWS = 2048
+_FEWEST_STATES = 4
+_FEWEST_PATTERNS = 24
+"""With fewer states or patterns than these, exact costs are quicker than estimates."""
+
+
+class Estimate(NamedTuple):
+    """`costs[state, pattern]` from the pattern `first` on, each within its state's error."""
+
+    first: int
+    costs: Array
+    errors: Floats
+
+
+class Space:
+    """Patterns under one similarity. A cost here is the true one times `scale` to its `power`."""
+
+    def __init__(self, rows: Array, similarity: Similarity) -> None:
+        kind = SIMILARITIES.index(similarity)
+        # Numba has no arithmetic for these two.
+        rows = rows.view(np.uint8) if rows.dtype == bool else rows
+        rows = rows.astype(np.float32) if rows.dtype == np.float16 else rows
+        low, high = float(rows.min()), float(rows.max())
+        self.is_distance = kind in (EUCLIDEAN, MANHATTAN)
+        if self.is_distance and math.isinf(high - low):
+            raise InputError("the patterns' range is too wide for a float; divide them by 10")
+        self.power = {COSINE: 0, MANHATTAN: 1}.get(kind, 2)
+        extent = high / 2 - low / 2 if self.is_distance else max(high, -low) / 2
+        self._exponent = -max(math.frexp(extent)[1], -1000)
+        self.scale = 2.0**self._exponent
+        self.rows, self.kind, self.measure = rows, kind, Measure(rows, self.scale, kind)
+
+    def nearest(self, states: Floats, estimate: Estimate | None = None) -> Nearest:
+        """The exact best two for each state. Of equals, the first pattern leads."""
+        if estimate is None and sketch.suits(self.measure, len(states) < _FEWEST_STATES):
+            found, left = sketch.nearest(self.measure, self._sketch, states)
+            if len(left):
+                found.put(left, self._nearest_unsketched(states[left]))
+            return found
+        return self._nearest_unsketched(states, estimate)
+
+    def distances(self, states: Floats, rows: Array, indices: Array) -> Floats:
+        """The root mean square, over the known cells, from these states to these patterns."""
+        distances = np.empty(len(rows))
+        _distances(self.measure, states, rows, indices, distances)
+        return distances
+
+    @np.errstate(over="ignore", under="ignore")
+    def rescaled(self, values: Floats, power: int) -> Floats:
+        """Undo the scaling of the costs: in a beta with a power of 1, and an energy with -1."""
+        return np.ldexp(values, self._exponent * self.power * power)
+
+    def is_exact_for(self, count: int) -> bool:
+        """Whether this many states get exact costs, in float64, in place of estimates."""
+        is_few = count < _FEWEST_STATES or len(self.rows) < _FEWEST_PATTERNS
+        return is_few or self.kind == MANHATTAN
+
+    @property
+    def precision(self) -> Any:
+        """Of the estimates, which are used as they are where a blend has many patterns."""
+        return np.float32 if self.rows.dtype == np.float32 else np.float64
+
+    def estimate(self, states: Floats) -> Estimate:
+        """The costs of all the patterns."""
+        dtype = np.float64 if self.is_exact_for(len(states)) else self.precision
+        costs = np.empty((len(states), len(self.rows)), dtype)
+        errors = np.zeros(len(states))
+        for first, tile, tile_errors in self.estimates(states, self.precision):
+            costs[:, first : first + tile.shape[1]] = tile
+            np.maximum(errors, tile_errors, out=errors)
+        return Estimate(0, costs, errors)
+
+    def estimates(self, states: Floats, dtype: Any) -> Iterator[Estimate]:
+        """Estimates for one tile of patterns after another. An error of infinity says nothing."""
+        if self.is_exact_for(len(states)):
+            for part in self._parts():
+                costs = np.empty((len(states), len(self.rows[part])))
+                _exact_costs(self.measure, states, part.start, costs)
+                yield Estimate(part.start, costs, np.zeros(len(states)))
+            return
+        placed, squares = np.empty(states.shape, dtype), np.empty(len(states), dtype)
+        _place(states, self.centre, self.scale, placed, squares)
+        unknown = np.isnan(states)
+        known = (~unknown).astype(dtype) if self.kind != DOT and unknown.any() else None
+        # The bound on a dot product's rounding, in any order (Higham 2002, section 3.1), doubled.
+        rounding = (states.shape[1] + 8) * float(np.finfo(dtype).eps)
+        floor = float(np.finfo(dtype).tiny) ** 0.5
+        for part, tile, tile_squares in self.tiles(dtype):
+            with np.errstate(all="ignore"):
+                costs = placed @ tile.T
+                lengths = tile_squares if known is None else known @ np.square(tile).T
+                if self.kind == COSINE:
+                    costs /= np.sqrt(np.maximum(lengths, floor))
+                    costs /= np.sqrt(np.maximum(squares, floor))[:, None]
+                    np.subtract(1, costs, out=costs)
+                    is_faint = np.minimum(lengths.min(axis=-1), squares) <= floor
+                    sizes = np.where(is_faint | np.isinf(squares), np.inf, 2.0)
+                else:
+                    np.subtract(lengths / 2 if self.kind == EUCLIDEAN else 0, costs, out=costs)
+                    if self.kind == EUCLIDEAN:
+                        costs += squares[:, None] / 2
+                    sizes = squares.astype(float) + tile_squares.max() + floor
+            yield Estimate(part.start, costs, rounding * sizes)
+
+    def tiles(self, dtype: Any) -> Iterator[tuple[slice, Array, Array]]:
+        """The patterns, centred and scaled, with their squared lengths; a few at a time."""
+        parts = self._parts()
+        most = min(self._tile_rows, len(self.rows))
+        room, squares = np.empty((most, self.rows.shape[1]), dtype), np.empty(most, dtype)
+        for part in parts:
+            rows = self.rows[part]
+            _place(rows, self.centre, self.scale, room, squares)
+            yield part, room[: len(rows)], squares[: len(rows)]
+
+    @cached
+    def centre(self) -> Floats:
+        """Distances are estimated from here, so an offset in the data costs no digits."""
+        if self.kind != EUCLIDEAN:
+            return np.zeros(self.rows.shape[1])
+        sample = self.rows[:: len(self.rows) // 256 + 1]
+        return np.asarray((sample / np.float64(len(sample))).sum(axis=0))
+
+    @cached
+    def lengths(self) -> Floats:
+        """Each pattern's scaled distance from the centre."""
+        return np.concatenate([np.sqrt(squares) for _, _, squares in self.tiles(np.float64)])
+
+    def _nearest_unsketched(self, states: Floats, estimate: Estimate | None = None) -> Nearest:
+        found = Nearest.unsought(len(states))
+        if estimate is None and self.is_exact_for(len(states)):
+            for part in self._parts():
+                _consider_all(self.measure, states, part.start, part.stop, found)
+        else:
+            for tile in self.estimates(states, np.float32) if estimate is None else [estimate]:
+                _narrow(self.measure, states, tile, found)
+        if np.count_nonzero(np.isfinite(found.cost)) < len(states):
+            raise InputError("probe is too far from the patterns to measure; check its units")
+        return found
+
+    @cached
+    def _sketch(self) -> sketch.Sketch:
+        return sketch.Sketch.of(self.measure, self.centre)
+
+    @cached
+    def _tile_rows(self) -> int:
+        return int(min(_TILE_CELLS // self.rows.shape[1] + 1, _TILE_ROWS))
+
+    def _parts(self) -> Iterator[slice]:
+        return interruptible_slices(len(self.rows), self._tile_rows)
+
+
+@kernel
+def _distances(measure: Measure, states: Floats, rows: Array, indices: Array, out: Floats) -> None:
+    for place in range(len(out)):
+        pattern, state = measure.rows[indices[place]], states[rows[place]]
+        out[place] = root_mean_square(pattern, state, measure.scale)
+
+
+@kernel
+def _exact_costs(measure: Measure, states: Floats, first: int, costs: Floats) -> None:
+    for row in range(len(states)):
+        for column in range(costs.shape[1]):
+            costs[row, column] = cost_of(measure, first + column, states[row])
+
+
+@kernel
+def _consider_all(measure: Measure, states: Floats, first: int, stop: int, found: Nearest) -> None:
+    for row in range(len(states)):
+        for index in range(first, min(stop, len(measure.rows))):
+            consider(measure, found, row, index, cost_of(measure, index, states[row]))
+
+
+@kernel
+def _narrow(measure: Measure, states: Floats, estimate: Estimate, found: Nearest) -> None:
+    for row in range(len(states)):
+        costs, error = estimate.costs[row], estimate.errors[row]
+        limit = found.next_cost[row] + error
+        for column in range(len(costs)):
+            if costs[column] > limit:
+                continue
+            index = estimate.first + column
+            cost = cost_of(measure, index, states[row]) if error else costs[column]
+            consider(measure, found, row, index, cost)
+            limit = found.next_cost[row] + error
+
+
+@kernel
+def _place(rows: Array, centre: Floats, scale: float, placed: Array, squares: Array) -> None:
+    for row in range(len(rows)):
+        squares[row] = _place_row(rows[row], centre, scale, placed[row])
+
+
+@summing_helper
+def _place_row(row: Array, centre: Floats, scale: float, placed: Array) -> float:
+    """Unknown cells become 0."""
+    total = 0.0
+    for cell in range(len(row)):
+        value = offset(row[cell], centre[cell], scale)
+        value = value if value == value else 0.0
+        placed[cell] = value
+        total += value * value
+    return total
