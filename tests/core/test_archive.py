@@ -72,6 +72,7 @@ def test_files_of_format_1_open():
         "external_input": [3, 4],
         "align": False,
         "reject": False,
+        "shape": (2,),
     }
 
 

@@ -83,3 +83,13 @@ def test_the_two_measures_never_share_a_folder(tmp_path):
             found.save(other)
     with pytest.raises(hf.InputError, match="seed was 0"):
         scan("sparse", old, rng=1)
+
+
+def test_an_old_folder_does_not_go_on_with_an_edited_function(tmp_path):
+    folder = shutil.copytree(SAVED / "rule", tmp_path / "rule")
+    kept = (folder / "trials.csv").read_text().splitlines(keepends=True)
+    (folder / "trials.csv").write_text("".join(kept[:-1]))
+    with pytest.raises(hf.InputError, match="no longer gives"):
+        scan("rule", folder, rule={"outer": lambda patterns: -outer(patterns)})
+    scan("rule", folder)
+    assert lines(folder, "trials.csv") == lines(SAVED / "rule", "trials.csv")

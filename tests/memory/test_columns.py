@@ -103,3 +103,13 @@ def test_pixels_arrays_and_the_published_network_are_not_scaled():
     assert hf.store(WIDE.to_numpy()).scale == hf.store(WIDE, beta=1).scale == "none"
     assert hf.store(WIDE, scale="none").scale == "none"
     assert hf.store(WIDE.to_numpy(), scale="columns").scale == "columns"
+
+
+def test_a_mask_is_matched_by_name():
+    memory = hf.store(pandas.DataFrame({"a": [1.0, 5, 9], "b": [10.0, 50, 90], "c": [3.0, 2, 7]}))
+    for mask in {"c": False, "b": False, "a": True}, {"a": True}:
+        assert memory.recall({"a": 1.5, "b": 11, "c": 3}, clamp=mask).states.tolist() == [
+            1.5,
+            10,
+            3,
+        ]

@@ -54,12 +54,17 @@ def test_a_probe_with_hidden_cells_may_come_in_any_coding(kind, stored):
     memory = KINDS[kind](CODED[stored])
     probes = [hf.corrupt(given, noise=0.05, hide=0.2, rng=0) for given in CODED.values()]
     probes.append(np.ma.masked_array(BITS, np.isnan(probes[0])))
+    if kind == "modern":  # It takes numbers as they are.
+        probes = [probes[list(CODED).index(stored)]]
     for probe in [*probes, BITS]:
         assert_array_equal(memory.recall(probe, rng=0).index, EACH)
 
 
 def test_a_zero_that_looks_like_a_mistake_is_asked_about(kind):
     memory = KINDS[kind](CODED["-1/+1"])
+    if kind == "modern":  # Among real values a 0 is a number like any other.
+        assert_array_equal(memory.recall(CODED["0/1"], align=False).distance > 0, True)
+        return
     with pytest.raises(hf.InputError, match="zero="):
         memory.recall(CODED["0/1"])
     assert_array_equal(memory.recall(CODED["0/1"], zero="off").index, EACH)

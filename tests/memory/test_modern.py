@@ -1,6 +1,7 @@
 """The modern network against the paper's formulas, and against nearest-neighbour search."""
 
 import json
+import pickle
 import tracemalloc
 from pathlib import Path
 
@@ -316,3 +317,32 @@ def test_a_tie_never_leads_to_a_pattern_that_is_further_off(unknown):
 def test_a_range_that_overflows_is_refused():
     with pytest.raises(hf.InputError, match="divide them"):
         hf.ModernHopfield([[1.7e308, 0, 0], [-1.7e308, 1, 1]]).recall([1e308, 0, 0])
+
+
+def test_a_row_that_looks_binary_is_never_recoded():
+    colours = [[255, 0, 0], [0, 255, 0], [0, 0, 0], [255, 255, 255]]
+    memory = hf.ModernHopfield(colours)
+    assert memory.recall([1, 1, 1]).index == memory.recall([[1, 1, 1], [9, 9, 9]]).index[0] == 2
+    memory.add([1, 1, 1])
+    assert memory.patterns[-1].tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("scale", ["none", "columns"])
+@pytest.mark.parametrize("huge", [9.96921e36, -1e300])
+def test_an_exact_row_comes_back_however_large_another_cell_is(scale, huge):
+    rows = np.array([[huge, 1], [20.5, 1], [21.5, 1], [22.5, 1]])
+    out = hf.ModernHopfield(rows, scale=scale).recall(rows)
+    assert out.index.tolist() == [0, 1, 2, 3] and (out.states == rows).all()
+
+
+def test_a_square_of_vectors_is_no_picture():
+    assert len(hf.store(np.random.default_rng(0).random((384, 384)))) == 384
+    with pytest.raises(hf.InputError, match="shape="):
+        hf.store(np.random.default_rng(0).normal(size=(64, 64)).cumsum(0).cumsum(1))
+
+
+def test_each_probe_has_its_own_weights_after_the_batch_has_shown_all():
+    rows = np.random.default_rng(0).random((6, 9))
+    out = hf.ModernHopfield(rows, beta=0.3).recall(rows[:4])
+    for each in out, pickle.loads(pickle.dumps(out)):
+        assert (each.weights.shape, each[1].weights.shape) == ((4, 6), (6,))

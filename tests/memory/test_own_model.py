@@ -1,5 +1,6 @@
 """A model of the user's own, given by its step or by its energy."""
 
+import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -130,3 +131,30 @@ def test_a_later_edit_of_the_model_does_not_reach_the_memory():
 def test_a_faulty_model_is_told_what_is_wrong(members, patterns, message):
     with pytest.raises(hf.InputError, match=message):
         hf.store(patterns, model=type("Mine", (hf.Model,), members)()).recall(patterns)
+
+
+@dataclass
+class Leaky(hf.Model):
+    axes: tuple = (1,)
+
+    def learn(self, patterns):
+        self.seen = patterns
+
+    def step(self, states, _):
+        return self.seen[(states @ self.seen.T).argmax(*self.axes)] > 0
+
+
+def test_a_model_is_frozen_and_comes_back_from_a_file_as_it_was(tmp_path):
+    rows = hf.random_patterns(6, 40, rng=0)
+    memory = hf.store(rows[:5], model=Leaky())
+    memory.settings["model"].axes = (0,)
+    copy.copy(memory).add(rows[5])
+    assert memory.recall(rows).index[:5].tolist() == [0, 1, 2, 3, 4]
+    assert not (memory.recall(rows[5]).states == rows[5]).all()
+    memory.save(path := tmp_path / "leaky.npz")
+    assert hf.load(path, model=Leaky).settings == memory.settings
+    with pytest.raises(hf.InputError, match="differs in axes"):
+        hf.load(path, model=type("Leaky", (hf.Model,), {}))
+    (model := Leaky()).extra = 1
+    with pytest.raises(hf.InputError, match="would lose Leaky's extra"):
+        hf.store(rows, model=model).save(path)

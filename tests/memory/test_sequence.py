@@ -1,5 +1,6 @@
 """The sequence memory against naive twins, and with what users bring."""
 
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -237,3 +238,13 @@ def test_the_commands_store_and_play_gifs_and_folders(cli, tmp_path):
     cli("recall", "m.npz", "takes/2/H.png", "--steps", 41, "--gif", "played.gif")
     with Image.open(tmp_path / "played.gif") as played:
         assert played.n_frames == 42
+
+
+def test_a_pickle_keeps_only_the_frames_that_it_plays_and_each_of_them_once():
+    frames = hf.random_patterns(400, 256, rng=0)
+    out = hf.SequenceMemory(frames, range(400)).recall(frames[100:])
+    again = pickle.loads(packed := pickle.dumps(out))
+    assert len(packed) < 2e6 and len(again._kept[1]) == 299
+    for part in 298, slice(200, 210):
+        assert_array_equal(again[part].frames, out[part].frames)
+        assert_array_equal(again[part].labels, out[part].labels)

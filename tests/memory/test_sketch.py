@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
 
 from hopfield.search import sketch
-from hopfield.search.space import Estimate, Space
+from hopfield.search.costs import Nearest
+from hopfield.search.space import Space
 
 KINDS = {
     "normal": lambda random, shape: random.normal(size=shape),
@@ -26,9 +28,15 @@ KINDS = {
 
 
 def assert_exact(space, states):
-    unknown = Estimate(0, np.zeros((len(states), len(space.rows))), np.full(len(states), np.inf))
-    for quick, full in zip(space.nearest(states), space.nearest(states, unknown), strict=True):
-        np.testing.assert_allclose(quick, full, rtol=1e-14)
+    costs = space.all_costs(states)
+    order = costs.argsort(axis=1, kind="stable")
+    found = space.nearest(states, 10, distinct=False)
+    assert_array_equal(found.index, order[:, :10])
+    assert_array_equal(found.cost, np.sort(costs)[:, :10])
+    is_first = np.isin(np.arange(len(space.rows)), np.unique(space.rows, True, axis=0)[1])
+    for own, index in zip(order, space.nearest(states, 3).index, strict=True):
+        assert_array_equal(index[index >= 0], own[is_first[own]][:3])
+    assert_array_equal(space.nearest(states, only_ties=True).index[:, 0], order[:, 0])
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -38,7 +46,7 @@ def assert_exact(space, states):
     size=st.sampled_from([1, 7, 66]),
     probes=st.sampled_from([1, 6, 37]),
 )
-def test_the_best_two_are_exact(kind, seed, count, size, probes):
+def test_the_best_are_exact(kind, seed, count, size, probes):
     random = np.random.default_rng(seed)
     rows = KINDS[kind](random, (count + probes, size))
     states = rows[random.integers(len(rows), size=probes)]
@@ -46,7 +54,7 @@ def test_the_best_two_are_exact(kind, seed, count, size, probes):
     assert_exact(Space(rows[:count], "euclidean"), states)
 
 
-def test_the_best_two_are_exact_across_tiles():
+def test_the_best_are_exact_across_tiles():
     rows = np.random.default_rng(0).integers(50, size=(40_001, 3)).astype(float)
     assert_exact(Space(rows, "euclidean"), rows[-9:] + 0.25)
 
@@ -56,16 +64,31 @@ def test_the_longest_rows_do_not_overflow():
     assert_exact(Space(rows, "euclidean"), rows[[0, -1]])
 
 
-def test_a_pattern_that_is_too_large_to_sketch_is_never_ruled_out():
-    measure = Space(np.full((32, 5), 1e60), "euclidean").measure
-    copy = sketch.Sketch.of(measure, np.zeros(5))
-    assert np.isinf(copy.facts[sketch._ERROR]).all()
-    assert sketch.nearest(measure, copy, np.zeros((1, 5)))[0].copies.tolist() == [32]
+def left_by_the_sketch(space, states, only_ties=False):
+    found = Nearest.unsought(len(states), 2, True)
+    return sketch.search(space.measure, space._sketch, states, found, only_ties).tolist()
+
+
+@pytest.mark.parametrize("noise", [0, 0.5, 3])
+def test_the_heads_rule_out_no_nearest_pattern(noise):
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(7000, 40))
+    rows[6000:, :10] = rows[:1000, :10]
+    assert_exact(Space(rows, "euclidean"), rows[::500] + noise * random.normal(size=(14, 40)))
+
+
+@pytest.mark.parametrize("huge", [1e6, 1e60])
+def test_one_huge_row_is_found_and_costs_the_others_nothing(huge):
+    rows = np.random.default_rng(0).normal(size=(1000, 50))
+    rows[7] *= huge
+    space = Space(rows, "euclidean")
+    assert_exact(space, rows[:9])
+    assert left_by_the_sketch(space, rows[10:20] + 0.1) == []
 
 
 def test_threads_make_one_sketch_between_them(monkeypatch):
     made = []
-    monkeypatch.setattr(sketch.Sketch, "of", lambda *_: time.sleep(0.05) or made.append(1))
+    monkeypatch.setattr(sketch.Sketch, "fill", lambda *_: time.sleep(0.05) or made.append(1))
     space = Space(np.eye(32), "euclidean")
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: space._sketch, range(4)))
@@ -75,8 +98,7 @@ def test_threads_make_one_sketch_between_them(monkeypatch):
 def test_it_gives_up_only_where_it_is_of_no_use():
     random = np.random.default_rng(0)
     rows = random.normal(size=(1000, 50))
-    rows[500:] = rows[0] + 1e-4 * rows[500:]
+    rows[700:] = rows[0] + 1e-4 * rows[700:]
     space, states = Space(rows, "euclidean"), rows[[1, 2, 700, 3]]
     states[1, 4] = np.nan
-    copy = sketch.Sketch.of(space.measure, space.centre)
-    assert sketch.nearest(space.measure, copy, states)[1].tolist() == [1, 2]
+    assert left_by_the_sketch(space, states) == [1, 2]

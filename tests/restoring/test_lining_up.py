@@ -168,6 +168,8 @@ def test_a_bam_does_not_give_another_pair():
     assert np.mean((index >= 0) & (index != sources[plain])) <= 0.01
     alone = hf.BAM(letters, CODES).recall(probes[plain], rng=0, **OFF).index
     assert np.mean(index == sources[plain]) >= np.mean(alone == sources[plain]) - 0.01
+    lightly = hf.BAM(letters, CODES).recall(hf.corrupt(letters[sources], 0.1, rng=0), rng=0)
+    assert np.mean(lightly.index == sources) >= 0.93
 
 
 def test_store_tries_missing_ink():
@@ -282,9 +284,9 @@ def test_scattered_noise_is_the_networks_job(count, noise):
     assert_array_equal(pictures.states, rows.states)
 
 
-@pytest.mark.parametrize("size", [16, 24, 32])
-def test_store_loses_no_heavily_noised_letter_to_the_pairwise_network(size):
-    letters, sources = hf.letters(size)[0], np.arange(520) % 26
+@pytest.mark.parametrize(("size", "count"), [(16, 26), (24, 18), (24, 26), (32, 26)])
+def test_store_loses_no_heavily_noised_letter_to_the_pairwise_network(size, count):
+    letters, sources = hf.letters(size)[0][:count], np.arange(1040) % count
     probes = hf.corrupt(letters[sources], 0.3, rng=1)
     nearest = (probes[:, None] != letters).sum(axis=(2, 3)).argmin(axis=1)
     found = hf.store(letters).recall(probes, reject=False, rng=0).index

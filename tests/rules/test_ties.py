@@ -81,7 +81,7 @@ def exact_fields(rule, patterns, states):
 
 
 def reloaded(memory):
-    return type(memory).opened(contents_of(memory.kind, memory.snapshot))
+    return type(memory)._opened(contents_of(memory.kind, memory.snapshot))
 
 
 @pytest.mark.parametrize("units", ["bipolar", "binary"])

@@ -8,6 +8,8 @@ How like a pattern x a state s is has two measures, which run from 1 (the same) 
 They agree for unbiased patterns. Sparse ones overlap by chance, and only their correlation is 0.
 """
 
+import math
+import weakref
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,3 +86,28 @@ def correlations(states: Floats, patterns: Floats, overlaps: Floats) -> Floats:
     spreads = 1 - np.square([first, second])
     spreads[spreads < _UNIFORM] = np.inf
     return np.asarray((overlaps - first * second) / np.sqrt(spreads.prod(axis=0))).clip(-1, 1)
+
+
+_rooms: weakref.WeakValueDictionary[tuple[int, int], Array] = weakref.WeakValueDictionary()
+"""Arrays that have rows to spare, by their `id` and the count of their rows in use."""
+
+
+def grown(rows: Array, more: Array) -> Array:
+    """`rows` and then `more`, with room behind them, so that adding a row seldom copies the rest.
+
+    Rows in use never change, so whoever holds the shorter array needs no lock. Only the first who
+    adds to an array gets its room.
+    """
+    count, total = len(rows), len(rows) + len(more)
+    dtype = np.promote_types(rows.dtype, more.dtype) if count else more.dtype
+    room = _rooms.pop((id(rows.base), count), None)
+    if room is None or total > len(room) or room.dtype != dtype:
+        room = np.empty((total + total // 8, *more.shape[1:]), dtype)
+        room[:count] = rows
+    room[count:total], _rooms[id(room), total] = more, room
+    return room[:total]
+
+
+def range_of(rows: Array) -> tuple[float, float]:
+    """The least and the greatest cell."""
+    return (float(rows.min()), float(rows.max())) if rows.size else (math.inf, -math.inf)

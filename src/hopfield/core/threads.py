@@ -126,6 +126,13 @@ class Lock:
         return Lock, ()
 
 
+def forks_wait_for(lock: Any) -> None:
+    """For work that holds another library's lock, which in a forked child would never be freed."""
+    if hasattr(os, "register_at_fork"):
+        free = lock.release
+        os.register_at_fork(before=lock.acquire, after_in_parent=free, after_in_child=free)
+
+
 class cached(Generic[T]):
     """A property that is worked out once, on first use, however many threads ask at the same time.
 

@@ -145,6 +145,10 @@ class Design:
         return prints
 
 
+_LARGEST_DIGESTED = 2048
+"""A larger network's weights show only in its energies, since their matrix would be too large."""
+
+
 def source_from(patterns: Any, outputs: Any, activity: float) -> Source:
     """The source that `patterns=`, `outputs=` and `activity=` stand for."""
     if not 0 < real_number("activity", activity, most=1) < 1:
@@ -216,6 +220,7 @@ def _behaviour(memory: Memory, patterns: Array) -> list[bytes]:
         for each in memory.settings.items()
         if not callable(each[1]) and " at 0x" not in repr(each)
     ]
-    weights = memory.weights if memory.snapshot.model.has_weights else 0
+    is_shown = memory.snapshot.model.has_weights and memory.size <= _LARGEST_DIGESTED
+    weights = memory.weights if is_shown else 0
     arrays = out.answers, 0 if out.energy is None else out.energy, getattr(weights, "data", weights)
     return [repr(plain).encode(), *(np.asarray(each, np.float32).tobytes() for each in arrays)]

@@ -73,9 +73,13 @@ class _Ledger:
         self.tallies = [Tally(setup.measures) for setup in design.setups for _ in setup.conditions]
 
     def resume(self, folder: FilePath) -> None:
+        samples = {}
         for row, trials, outcomes in saved_trials(folder, self.design.measures):
             if row < len(self.tallies) and trials[0] < self.design.trials:
                 self.tallies[row].add(trials, outcomes)
+                samples[row] = trials, outcomes
+        if (saved_settings(folder) or {}).get("fingerprints") and self.work_left():
+            self._repeat(samples)
         if done := sum(tally.trials for tally in self.tallies):
             total = len(self.tallies) * self.design.trials
             log.info("%s already holds %s of %s results.", folder, f"{done:,}", f"{total:,}")
@@ -107,6 +111,20 @@ class _Ledger:
         if self.folder is not None:
             save_trials(self.folder, self.design.measures, fresh)
         return _work(self.design.setups[index]) * sum(len(trials) for _, trials, _ in fresh)
+
+    def _repeat(self, samples: dict[int, tuple[Array, Array]]) -> None:
+        """A folder from before release 0.3 has no digests, so each setup repeats a trial."""
+        for index, (setup, rows) in enumerate(zip(self.design.setups, self.rows, strict=True)):
+            if rows[-1] in samples and not (setup.model.is_ours or setup.measures.by_variance):
+                trials, saved = samples[rows[-1]]
+                ((*_, again),) = _on_cores(
+                    self.design, 1, 0, iter([Task(index, setup, self.design.source, trials)])
+                )
+                if not np.array_equal(again[-1], saved):
+                    raise InputError(
+                        f"{self.folder} holds results that your function no longer gives; "
+                        "use a new folder, or the same function to go on with that run"
+                    )
 
     def _blocks(self, index: int) -> Iterator[tuple[int, int, list[int]]]:
         total, step = self.design.trials, self.design.setups[index].block_size(self.design.source)

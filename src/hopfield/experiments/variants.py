@@ -3,6 +3,7 @@
 import functools
 import inspect
 import itertools
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, is_dataclass, replace
 from typing import Any
@@ -143,7 +144,7 @@ def _name_of(option: str, value: Any) -> str:
     if kind := _kind_of(value):
         return kind.name
     if isinstance(value, Model):
-        return repr(value).removesuffix("()")
+        return re.sub(r" at 0x\w+", "", repr(value)).removesuffix("()")
     name = getattr(value, "name", None) or getattr(value, "__name__", "custom")
     return str(name).strip("<>")
 

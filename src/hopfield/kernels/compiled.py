@@ -17,7 +17,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload
 
 from hopfield.core.progress import log
-from hopfield.core.threads import Lock
+from hopfield.core.threads import Lock, forks_wait_for
 from hopfield.kernels.cache import KernelCache, cache_key
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -111,10 +111,4 @@ event.register("numba:compile", _CompileNotice())
 event.register("numba:compile", _CollectorPause())
 
 
-if hasattr(os, "register_at_fork"):
-    # A child that was forked in the middle of another thread's compiling could never compile.
-    os.register_at_fork(
-        before=global_compiler_lock.acquire,
-        after_in_parent=global_compiler_lock.release,
-        after_in_child=global_compiler_lock.release,
-    )
+forks_wait_for(global_compiler_lock)

@@ -10,7 +10,8 @@ change updates cheaply. Each dynamics is written once, against `weighted_sum` an
 """
 
 import weakref
-from typing import Any, NamedTuple, Protocol
+from itertools import product
+from typing import Any, NamedTuple, Protocol, cast
 
 import numpy as np
 
@@ -25,8 +26,8 @@ _ROWS_UP_TO = 2048
 _ROWS_FOR_EVERY_FIELD_UP_TO = 8192
 _ROWS_WHEN_WIDER_THAN = 1 / 8
 _ROWS_AT_MOST = 16384
+_PROBES_FOR_ROWS = 16
 _CACHED_BYTES = 2**19
-_TRANSPOSED_AT_ONCE = 1024
 
 
 class Storage(Protocol):
@@ -142,27 +143,24 @@ class Factored(NamedTuple):
 
 
 _storages: weakref.WeakKeyDictionary[Weights, dict[bool, Storage]] = weakref.WeakKeyDictionary()
+_probes: weakref.WeakKeyDictionary[Weights, int] = weakref.WeakKeyDictionary()
 
 
-def storage_of(weights: Weights, every_field: bool = False) -> Storage:
+def storage_of(weights: Weights, probes: int = 0, every_field: bool = False) -> Storage:
     """The quickest storage of these weights, in the narrowest exact numbers. It is built once.
 
-    `every_field` is for a dynamics that reads all the fields after each change.
+    Large rows are built only once there have been enough `probes` to repay them. `every_field` is
+    for a dynamics that reads all the fields after each change.
     """
-    built, factors = _storages.setdefault(weights, {}), _as_factors(weights, every_field)
-    if (is_factored := factors is not None) not in built:
-        built[is_factored] = _rows(weights) if factors is None else _factored(factors)
+    built, is_factored = _storages.setdefault(weights, {}), isinstance(weights, Factors)
+    if isinstance(weights, Factors):
+        _probes[weights] = probes = _probes.get(weights, 0) + probes
+        is_wide = weights.rank > weights.size * _ROWS_WHEN_WIDER_THAN
+        most = _ROWS_AT_MOST if is_wide and probes >= _PROBES_FOR_ROWS else _ROWS_UP_TO
+        is_factored = weights.size > max(most, _ROWS_FOR_EVERY_FIELD_UP_TO * every_field)
+    if is_factored not in built:
+        built[is_factored] = _factored(cast(Factors, weights)) if is_factored else _rows(weights)
     return built[is_factored]
-
-
-def _as_factors(weights: Weights, every_field: bool) -> Factors | None:
-    """The weights, if they are factors that are best left so."""
-    if not isinstance(weights, Factors):
-        return None
-    if weights.size <= (_ROWS_FOR_EVERY_FIELD_UP_TO if every_field else _ROWS_UP_TO):
-        return None
-    is_wide = weights.rank > weights.size * _ROWS_WHEN_WIDER_THAN
-    return None if is_wide and weights.size <= _ROWS_AT_MOST else weights
 
 
 def _rows(weights: Weights) -> Storage:
@@ -181,11 +179,11 @@ def _rows(weights: Weights) -> Storage:
 def _factored(weights: Factors) -> Factored:
     if not weights.integral:
         return Factored(weights.factors, weights.diagonal, np.empty(0))
-    # Whole vectors of 32 leave the dot product no slow remainder.
+    # Whole vectors of 32 leave the dot product no slow remainder. Small tiles transpose quickly.
     factors = np.zeros((weights.size, weights.rank + -weights.rank % 32), np.int8)
-    for start in range(0, weights.size, _TRANSPOSED_AT_ONCE):
-        units = slice(start, start + _TRANSPOSED_AT_ONCE)
-        factors[units, : weights.rank] = weights.factors[units]
+    for first, start in product(range(0, weights.size, 1024), range(0, weights.rank, 8)):
+        tile = np.s_[first : first + 1024, start : min(start + 8, weights.rank)]
+        factors[tile] = weights.factors[tile]
     diagonal = weights.diagonal.astype(_integer_for(weights.bound, least=np.int32))
     return Factored(factors, diagonal, np.empty(0, _integer_for(weights.size, least=np.int16)))
 

@@ -3,20 +3,30 @@
 A stream is one 64-bit counter, so each probe has its own and threads share nothing.
 """
 
+import os
+import threading
+
 import numpy as np
 
 from hopfield.core.aliases import Array, Seed
 from hopfield.core.options import generator
+from hopfield.core.threads import forks_wait_for
 from hopfield.kernels.compiled import helper
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _LOW_HALF = np.uint64(0xFFFFFFFF)
 
+_drawing = threading.Lock()
+forks_wait_for(_drawing)
+
 
 def new_streams(rng: Seed, count: int) -> Array:
     """`count` independent streams. Kernels pass one around as a slice of length 1."""
-    return generator(rng).bit_generator.random_raw(count)
+    if rng is None:
+        return np.frombuffer(bytearray(os.urandom(8 * count)), np.uint64)
+    with _drawing:
+        return generator(rng).bit_generator.random_raw(count)
 
 
 @helper

@@ -29,20 +29,35 @@ def contents_of(kind: Kind, memory: Snapshot) -> Contents:
     settings = model.settings
     if isinstance(own := settings.get("model"), Model):
         contents["class"], settings = type(own).__name__, _settings_of(own)
+        contents["tuples"] = [name for name, each in settings.items() if isinstance(each, tuple)]
     elif "rule" in settings:
         settings["rule"] = rule_to_contents(settings["rule"])
-    contents |= {"settings": settings, "learned": model.kept(memory.learned)}
+    contents |= {
+        "settings": settings,
+        "learned": {} if memory.is_empty else model.kept(memory.made),
+    }
     contents["patterns"] = stored.cues.to_contents()
     if stored.answers is not stored.cues:
         contents["outputs"] = stored.answers.to_contents()
     return contents
 
 
-def model_from(model_type: type[BatchModel], contents: Contents, own: Any) -> BatchModel:
-    """The model in a file's contents. A file holds no code, so the user gives their `own`."""
-    settings = contents["settings"]
-    if "class" in contents:
-        return Own((own if isinstance(own, type) else type(own))(**settings))
+def own_model(cls: type[Model], settings: Contents, tuples: list[str]) -> Own:
+    """A file holds no code, so the user gives the class."""
+    names = _fields(cls)
+    if other := settings.keys() ^ names:
+        raise InputError(
+            f"the file has {cls.__name__} with the fields {list(settings)}, and your class differs "
+            f"in {min(other)}; give it the fields that it had"
+        )
+    model = object.__new__(cls)
+    for name, value in settings.items():
+        object.__setattr__(model, name, tuple(value) if name in tuples else value)
+    return Own(model)
+
+
+def model_from(model_type: type[BatchModel], settings: Contents) -> BatchModel:
+    """One of the library's models."""
     if "rule" in settings:
         settings = settings | {"rule": rule_from_contents(settings["rule"])}
     return model_type(**settings)
@@ -66,11 +81,10 @@ def upgraded(old: Contents, model_type: type[BatchModel]) -> Contents:
 
 def _settings_of(model: Model) -> Contents:
     name = type(model).__name__
-    if not is_dataclass(model):
-        if vars(model):
-            raise InputError(f"{name} has attributes that a file would lose; make it a dataclass")
-        return {}
-    settings = {each.name: getattr(model, each.name) for each in fields(model) if each.init}
+    names = _fields(model)
+    if lost := vars(model).keys() - names:
+        raise InputError(f"a file would lose {name}'s {min(lost)}; make it a dataclass's field")
+    settings = {key: getattr(model, key) for key in names}
     for key, value in settings.items():
         if isinstance(value, np.generic):
             settings[key] = value.item()
@@ -88,3 +102,7 @@ def _is_plain(value: object) -> bool:
     return isinstance(value, _PLAIN) or (
         isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
     )
+
+
+def _fields(model: Any) -> list[str]:
+    return [each.name for each in fields(model)] if is_dataclass(model) else []

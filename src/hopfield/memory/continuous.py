@@ -172,7 +172,7 @@ class ContinuousHopfield(OneLayerMemory):
 
     @property
     def codec(self) -> Levels:
-        return Levels(self._circuit.unit.middle, self.stored.coding if self.count else None)
+        return Levels(self._circuit.unit.middle, None if self._is_bare else self.stored.coding)
 
     @property
     def gain(self) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from hopfield.core.aliases import Array, Contents, Shape
 from hopfield.core.errors import InputError
 from hopfield.core.options import as_shape, numbers
+from hopfield.core.rows import grown
 from hopfield.core.wording import counted, describe_shape
 from hopfield.models.sequence.order import Sequences
 from hopfield.patterns.coding import is_binary
@@ -33,7 +34,7 @@ class Frames(BinaryPatterns):
         stack, lengths, labels = _end_to_end(frames, labels, shape)
         plain = BinaryPatterns.read(stack, labels, name="frames")
         plain = replace(plain, header=header and header.fitting(plain.size))
-        return cls._in_order(plain, lengths, cyclic)
+        return cls._in_order(plain, _starts_of(lengths), cyclic)
 
     def longer(self, more: Any, labels: Any, extend: bool | None) -> Self:
         """These and more sequences. With `extend`, the first of those goes on from the last."""
@@ -41,17 +42,16 @@ class Frames(BinaryPatterns):
         if not isinstance(more, list | tuple) and np.ndim(more) <= len(self.shape) + 1:
             is_batch(np.asarray(more), self.shape, "the new frame")
         stack, new, labels = _end_to_end(more, labels, self.shape)
-        lengths = self.rows.lengths.tolist()
-        if extend or (extend is None and new == [1]):
-            lengths[-1] += new.pop(0)
-        return self._in_order(self.joined(stack, labels, "frames"), lengths + new, self.rows.cyclic)
+        goes_on = len(self) > 0 and bool(extend or (extend is None and new == [1]))
+        starts = grown(self.rows.starts, len(self) + _starts_of(new)[goes_on:])
+        return self._in_order(self.joined(stack, labels, "frames"), starts, self.rows.cyclic)
 
     def subset(self, kept: Array) -> Self:
-        lengths = np.bincount(self.rows.owners[kept])
-        return self._in_order(super().subset(kept), lengths, self.rows.cyclic)
+        lengths = np.bincount(self.rows.owners(np.arange(len(self))[kept]))
+        return self._in_order(super().subset(kept), _starts_of(lengths), self.rows.cyclic)
 
     def as_given(self) -> list[Any]:
-        return [np.split(self.values(), self.rows.lengths.cumsum()[:-1])]
+        return [np.split(self.values(), self.rows.starts)[1:]]
 
     def to_contents(self) -> Contents:
         return super().to_contents() | {"lengths": self.rows.lengths, "cyclic": self.rows.cyclic}
@@ -59,20 +59,23 @@ class Frames(BinaryPatterns):
     @classmethod
     def from_contents(cls, contents: Contents) -> Self:
         plain = BinaryPatterns.from_contents(contents)
-        frames = cls._in_order(plain, contents["lengths"], bool(contents["cyclic"]))
-        if frames.rows.lengths.sum() != len(plain):
+        if np.sum(lengths := contents["lengths"]) != len(plain) or np.any(np.less(lengths, 0)):
             raise InputError("its frames do not fit the lengths of its sequences")
-        return frames
+        return cls._in_order(plain, _starts_of(lengths), bool(contents["cyclic"]))
 
     def __str__(self) -> str:
-        sequences = counted(len(self.rows.lengths), "sequence")
+        sequences = counted(len(self.rows.starts), "sequence")
         return f"{counted(len(self), 'frame')} of {describe_shape(self.shape)} in {sequences}"
 
     @classmethod
-    def _in_order(cls, plain: BinaryPatterns, lengths: Any, cyclic: bool) -> Self:
-        counts = np.array(lengths, np.int64)
-        rows = Sequences(plain.rows.words, plain.size, counts[counts > 0], cyclic)
+    def _in_order(cls, plain: BinaryPatterns, starts: Array, cyclic: bool) -> Self:
+        rows = Sequences(plain.rows.words, plain.size, starts, cyclic)
         return cls(rows, plain.shape, plain.labels, plain.header, plain.coding)
+
+
+def _starts_of(lengths: Any) -> Array:
+    counts = np.array(lengths, np.int64)
+    return np.asarray((counts.cumsum() - counts)[counts > 0])
 
 
 def _end_to_end(frames: Any, labels: Any, shape: Any) -> tuple[Array, list[int], Any]:

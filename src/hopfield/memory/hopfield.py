@@ -30,9 +30,9 @@ class OneLayerMemory(Memory):
     def with_weights(self, weights: Any) -> Self:
         """A new network with other weights, as after a lesion or with noisy synapses.
 
-        It keeps the patterns, labels, thresholds, gain and the rest, so `match`, `overlaps` and
-        `hf.check` still work. It recalls as a named rule does. It refuses `add` and `forget`,
-        which would learn the weights afresh.
+        It keeps the patterns, labels, thresholds and gain, so `match`, `overlaps` and `hf.check`
+        still work. It recalls as a named rule does, with `align` and `reject` off unless a recall
+        asks for them. It refuses `add` and `forget`, which would learn the weights afresh.
 
         Args:
             weights: a matrix [to, from] of this network's size, dense or SciPy sparse.
@@ -71,11 +71,13 @@ class OneLayerMemory(Memory):
     @property
     def rule(self) -> Rule | None:
         """The rule that was named; None for the default, and for a network from weights."""
-        return cast(OneLayer, self.snapshot.model).rule if self.count else None
+        return None if self._is_bare else cast(OneLayer, self.snapshot.model).rule
 
     @property
     def settings(self) -> dict[str, Any]:
-        unused = {"thresholds": 0, "external_input": 0} | ({} if self.count else {"rule": "given"})
+        unused = {"thresholds": 0, "external_input": 0} | (
+            {"rule": "given"} if self._is_bare else {}
+        )
         return {
             name: value
             for name, value in super().settings.items()

@@ -1,24 +1,24 @@
 """The memory: a model, joined to the user's patterns."""
 
+import math
 import reprlib
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 
 from hopfield.core.aliases import Array, Contents, FilePath, Floats, Label, Mask, Seed, Shape
 from hopfield.core.errors import InputError, require_room
-from hopfield.core.options import generator, known_options, numbers, whole_number
+from hopfield.core.options import generator, known_options, numbers, real_number, whole_number
 from hopfield.core.progress import progress
-from hopfield.core.runs import gathered
+from hopfield.core.runs import Columns, gathered
 from hopfield.core.threads import Lock, in_chunks, interruptible_slices
 from hopfield.core.wording import describe_shape
 from hopfield.dynamics.descent import chunk_size
 from hopfield.memory.contents import contents_of, model_from
 from hopfield.memory.hints import missing_from_memory
 from hopfield.memory.kinds import OWN, Kind
-from hopfield.memory.recall import Probes, Snapshot
+from hopfield.memory.recall import EMPTY, Probes, Snapshot
 from hopfield.memory.result import Result
 from hopfield.models.base import BatchModel, Model
 from hopfield.models.own import Own
@@ -31,6 +31,7 @@ from hopfield.restoring.restore import Restoring
 from hopfield.rules.base import Rule
 from hopfield.rules.registry import spelled_rule
 from hopfield.saving.archive import write_archive
+from hopfield.search.bits import KEPT_IN_ORDER
 
 _CELLS_AT_ONCE = 2**22
 
@@ -43,7 +44,8 @@ class Neighbours(NamedTuple):
     Attributes:
         index: their places in the memory.
         label: their labels, or None for each.
-        distance: from the probe as lined up, as in `Result.distance`.
+        distance: from the probe as lined up, as in `Result.distance`. Under "manhattan" it is the
+            mean difference, under "cosine" 1 less the cosine, and under "dot" minus the product.
     """
 
     index: Array  # type: ignore[assignment]
@@ -57,7 +59,8 @@ class Memory:
     Threads may `add`, `forget` and `recall` at once. A recall sees the memory as at its start.
 
     Args:
-        patterns: one, or several along the first axis; binary in any coding, or real.
+        patterns: one, or several along the first axis; binary in any coding, or real. Any memory
+            may start empty, from `[]` and a `shape`.
         labels: a string or number for each.
         model: an `hf.Model` of your own.
         shape: of one pattern, where the array leaves it in doubt.
@@ -90,14 +93,7 @@ class Memory:
         reject: bool | None = None,
         rng: Seed = None,
     ) -> None:
-        table = named(patterns, labels)
-        read = (
-            BinaryPatterns.read
-            if is_binary(numbers("patterns", table.values))
-            else RealPatterns.read
-        )
-        stored = read(table if table.header else patterns, table.labels, shape)
-        self._start(Own.of(model), stored, align, reject, rng)
+        self._start(Own.of(model), _binary_or_real(patterns, labels, shape), align, reject, rng)
 
     @known_options
     def recall(
@@ -153,7 +149,8 @@ class Memory:
         """
         now = self._now()._with_patterns()
         read = now._read(states, zero, name="state")
-        return np.asarray(read.each(now.snapshot.index.overlaps(read.rows)))
+        overlaps = now.snapshot.index.overlaps(read.rows) if len(now) else np.empty((len(read), 0))
+        return np.asarray(read.each(overlaps))
 
     @known_options
     def search(
@@ -161,15 +158,17 @@ class Memory:
         probes: Any,
         k: int = 5,
         *,
+        radius: float | None = None,
         align: bool | None = None,
         zero: Zero = None,
         threads: int | None = None,
     ) -> Neighbours:
-        """The stored patterns that are nearest to a probe. The network does not run.
+        """The patterns nearest to a probe, by the memory's similarity. The network does not run.
 
         Args:
             probes: one, or a batch, as for `recall`; in a memory of pairs, inputs.
             k: how many to give, if the memory has that many.
+            radius: past this `distance`, the index is -1 and the label None.
             align: line a picture up first, as `recall` does. By default the memory's own setting.
             zero: whether a 0 in a probe is "unknown" or "off".
             threads: all cores by default.
@@ -183,18 +182,22 @@ class Memory:
             array(['Q', 'O', 'G'], dtype=object)
         """
         now = self._now()._with_patterns()
-        read, count = now._read(probes, zero), min(whole_number("k", k), now.count)
+        read, count = now._read(probes, zero), min(whole_number("k", k), len(now))
+        reach = None if radius is None else real_number("radius", radius, -math.inf)
         require_room(24 * count * len(read), "these neighbours", "lower k=")
-        restorer, align = (
-            now.snapshot.restorer(read.cued),
-            now.snapshot.restoring.unless(align, None).align,
-        )
-        size = min(_CELLS_AT_ONCE // max(now.count, now.size) + 1, 256)
-        found = gathered(
-            lambda part: restorer.ranked(read.cells(part), count, align), len(read), size, threads
-        )
-        labels = now.stored.labels.of(found["index"])
-        return Neighbours(*map(read.each, (found["index"], labels, found["distance"])))
+        is_aligned = now.snapshot.restoring.unless(align, None).align
+
+        def ranked(part: slice) -> Columns:
+            return now.snapshot.restorer(read.cued).ranked(read.cells(part), count, is_aligned)
+
+        index, distance = np.empty((len(read), 0), int), np.empty((len(read), 0))
+        if count:
+            widest = max(now.size, len(now) * (count > KEPT_IN_ORDER))
+            size = min(_CELLS_AT_ONCE // widest + 1, 256)
+            index, distance = gathered(ranked, len(read), size, threads).values()
+        if reach is not None:
+            index[~(distance <= reach)] = -1
+        return Neighbours(*map(read.each, (index, now.stored.labels.of(index), distance)))
 
     @known_options
     def add(self, patterns: Any, labels: Any = None) -> None:
@@ -204,7 +207,13 @@ class Memory:
             patterns: one, or several along the first axis.
             labels: a string or number for each.
         """
-        self._change(lambda stored: stored.joined(patterns, labels))
+
+        def joined(stored: Patterns) -> Patterns:
+            if self.kind is OWN and not len(stored):
+                return _binary_or_real(patterns, labels, stored.shape)
+            return stored.joined(patterns, labels)
+
+        self._change(joined, adds=True)
 
     @known_options
     def forget(self, index: Any = None, *, label: Any = None) -> None:
@@ -237,7 +246,9 @@ class Memory:
             if isinstance(value, np.ndarray):
                 settings[name] = value.tolist() if np.ptp(value) else value.item(0)
         # A square array could be one picture.
-        return settings | ({"shape": now.shape} if now.shape == (now.count,) else {})
+        return settings | (
+            {"shape": now.shape} if now.shape == (now.count,) or not now.count else {}
+        )
 
     @property
     def stored(self) -> Patterns:
@@ -256,18 +267,18 @@ class Memory:
 
     @property
     def count(self) -> int:
-        """The number of stored patterns; 0 for a network from weights."""
+        """The number of stored patterns, like `len(memory)`; 0 for a network from weights."""
         return len(self.stored)
 
     @property
     def held(self) -> str:
         """What it holds, in words."""
-        return str(self.stored) if self.count else f"{describe_shape(self.shape)} units"
+        return f"{describe_shape(self.shape)} units" if self._is_bare else str(self.stored)
 
     @property
     def patterns(self) -> Array | None:
         """A copy of the stored patterns, as they were given; None for a network from weights."""
-        return self.stored.values() if self.count else None
+        return None if self._is_bare else self.stored.values()
 
     @property
     def labels(self) -> list[Label] | None:
@@ -303,7 +314,7 @@ class Memory:
     def stable(self) -> Mask | None:
         """Whether each stored pattern is a fixed point; None for a network from weights."""
         now = self._now()
-        return now.are_stable(np.arange(now.count)) if now.count else None
+        return None if now._is_bare else now.are_stable(np.arange(now.count))
 
     def are_stable(self, places: Array) -> Mask:
         """`stable`, for the patterns at these places."""
@@ -316,16 +327,22 @@ class Memory:
         return stable
 
     @classmethod
-    def opened(cls, contents: Contents, own: Model | type[Model] | None = None) -> Self:
-        """The memory whose file has these contents. `own` is the class of a user's model."""
+    def _opened(cls, contents: Contents) -> Self:
+        """The memory whose file has these contents."""
         memory, stored = object.__new__(cls), cls._stored_from(contents)
-        model = model_from(cls.model_type, contents, own)
-        learned = model.relearn(stored.rows, contents["learned"])
+        model = model_from(cls.model_type, contents["settings"])
+        learned = model.relearn(stored.rows, kept) if (kept := contents["learned"]) else None
         memory._start(model, stored, contents["align"], contents["reject"], None, learned)
         return memory
 
     if not TYPE_CHECKING:  # A type checker would take any name for an attribute.
         __getattr__ = missing_from_memory
+
+    def __len__(self) -> int:
+        return len(self.snapshot.stored)
+
+    def __bool__(self) -> bool:
+        return True
 
     def __repr__(self) -> str:
         shown = {name: value for name, value in self.settings.items() if name != "shape"}
@@ -353,7 +370,9 @@ class Memory:
     ) -> None:
         restoring = Restoring.usual(model.is_named).unless(align, reject)
         random = None if rng is None else generator(rng)
-        learned = model.learn(stored.rows) if learned is None else learned
+        model = self._suited(model, stored)
+        if learned is None:
+            learned = model.learn(stored.rows) if len(stored) else model.blank(stored.rows)
         self.snapshot = Snapshot(model, stored, learned, restoring, random, Lock())
 
     def _now(self) -> Self:
@@ -362,9 +381,16 @@ class Memory:
         vars(now).update(vars(self))
         return now
 
-    def _with_patterns(self) -> Self:
-        if not self.count:
+    @property
+    def _is_bare(self) -> bool:
+        """Whether it is a network from weights."""
+        return not (len(self) or self.snapshot.is_empty)
+
+    def _with_patterns(self, or_empty: bool = True) -> Self:
+        if self._is_bare:
             raise InputError("a network from weights has no patterns; build one from patterns")
+        if not (len(self) or or_empty):
+            raise InputError(EMPTY)
         return self
 
     def _read(
@@ -407,12 +433,28 @@ class Memory:
         same = (self.stored.values(out.nearest) == patterns).reshape(len(places), -1).all(axis=1)
         return np.asarray(same & (out.index >= 0) & (out.status == "fixed_point"))
 
-    def _change(self, edit: Callable[[Any], Patterns]) -> None:
+    def _change(self, edit: Callable[[Any], Patterns], adds: bool = False) -> None:
         """A refusal leaves this memory as it was."""
         with self.snapshot.changing:
-            now = self._with_patterns().snapshot
+            now = self._with_patterns(adds).snapshot
             stored = edit(now.stored)
-            self.snapshot = replace(now, stored=stored, learned=now.model.learn(stored.rows))
+            model = now.model if len(now.stored) else self._suited(now.model, stored)
+            if adds and len(now.stored):
+                made = model.extended(now.made, stored.rows)
+            else:
+                made = model.learn(stored.rows) if len(stored) else model.blank(stored.rows)
+            self.snapshot = Snapshot(model, stored, made, now.restoring, now.rng, now.changing)
+
+    def _suited(self, model: BatchModel, stored: Patterns) -> BatchModel:
+        """The model, with any setting that is left to the first patterns."""
+        return model
+
+
+def _binary_or_real(patterns: Any, labels: Any, shape: Shape | int | None) -> Patterns:
+    table = named(patterns, labels)
+    values = numbers("patterns", table.values)
+    kind = BinaryPatterns if values.size and is_binary(values) else RealPatterns
+    return kind.read(table if table.header else values, table.labels, shape)
 
 
 def _brief(setting: object) -> str:

@@ -8,17 +8,18 @@ import numpy as np
 from hopfield.core.aliases import Floats, Seed, Shape
 from hopfield.core.errors import require_room
 from hopfield.core.options import known_options
-from hopfield.core.threads import cached
+from hopfield.core.runs import Columns
 from hopfield.memory.kinds import KINDS
 from hopfield.memory.memory import Memory
 from hopfield.memory.recall import Probes
-from hopfield.memory.result import Field, Result, Scalar
+from hopfield.memory.result import Bulky, Field, Result, Scalar
+from hopfield.models.base import BatchModel
 from hopfield.models.modern.attention import Separation
 from hopfield.models.modern.model import Modern, last_weights
 from hopfield.patterns.codecs import Values
 from hopfield.patterns.coding import Zero
 from hopfield.patterns.shapes import refuse_square
-from hopfield.patterns.stored import RealPatterns
+from hopfield.patterns.stored import Patterns, RealPatterns
 from hopfield.search.scaling import Scale
 from hopfield.search.space import Similarity
 
@@ -36,23 +37,27 @@ class ModernResult(Result):
     """
 
     @Scalar
+    def energy(self) -> Any:
+        """The final state's energy, at the probe's `beta`."""
+        return self._whole_run["energy"]
+
+    @Scalar
     def beta(self) -> Any:
         """The inverse temperature at which the probe was recalled."""
-        return self._memory.snapshot.learned.index.space.rescaled(self._columns["scaled_beta"], 1)
+        if not len(self._memory):
+            return self.energy
+        return self._memory.snapshot.learned.index.space.rescaled(self._whole_run["scaled_beta"], 1)
 
-    @cached
+    @Bulky
     def weights(self) -> Floats:
         """Each pattern's share in the final state. A batch's matrix is made on first use."""
-        batch = self._as_batch()
-        count, fix = (
-            int(batch._patterns.max(initial=0)),
-            "ask for one probe's at a time, as result[i].weights",
-        )
-        require_room(8 * len(batch) * count, "these weights", fix)
-        weights = np.zeros((len(batch), count))
-        for row, (patterns, shares) in zip(weights, batch._shares, strict=True):
+        count = int(self._patterns.max(initial=0))
+        fix = "ask for one probe's at a time, as result[i].weights"
+        require_room(8 * len(self) * count, "these weights", fix)
+        weights = np.zeros((len(self), count))
+        for row, (patterns, shares) in zip(weights, self._shares, strict=True):
             row[patterns] = shares
-        return weights if self.is_batch else weights[0]
+        return weights
 
     @Field
     def _patterns(self) -> Any:
@@ -61,7 +66,18 @@ class ModernResult(Result):
 
     @Field
     def _shares(self) -> Any:
-        return last_weights(self._memory.snapshot.learned.attention, self._columns)
+        if not len(self._memory):
+            return [([], [])] * len(self)
+        return last_weights(self._memory.snapshot.learned.attention, self._whole_run)
+
+    @property
+    def _whole_run(self) -> Columns:
+        """A run that had no need of the runners-up left them out, and kept its probes."""
+        if "energy" not in self._columns:
+            now = self._memory.snapshot
+            again = now.model.run(now.learned, self._columns["probes"])
+            self._columns.update(scaled_beta=again["scaled_beta"], energy=again["energy"])
+        return self._columns
 
 
 class ModernHopfield(Memory):
@@ -112,13 +128,10 @@ class ModernHopfield(Memory):
         reject: bool | None = None,
         rng: Seed = None,
     ) -> None:
-        model = Modern(beta, similarity, separation, "none" if scale is None else scale)
-        if shape is None and model.settings == Modern().settings:
+        model = Modern(beta, similarity, separation, scale)
+        if shape is None and not model.is_named and scale != "columns":
             refuse_square(vectors)
-        stored = RealPatterns.read(vectors, labels, shape)
-        if scale is None and not model.is_named and _are_measurements(stored):
-            model = replace(model, scale="columns")
-        self._start(model, stored, align, reject, rng)
+        self._start(model, RealPatterns.read(vectors, labels, shape), align, reject, rng)
 
     @known_options
     def recall(  # type: ignore[override]
@@ -200,11 +213,18 @@ class ModernHopfield(Memory):
     @property
     def scale(self) -> Scale:
         """Whether each column is measured in its own deviation: "columns" or "none"."""
-        return self._model.scale
+        return self._model.scale or "none"
 
     @property
     def _model(self) -> Modern:
         return cast(Modern, self.snapshot.model)
+
+    def _suited(self, model: Any, stored: Patterns) -> BatchModel:
+        if model.scale is None and len(stored):
+            is_table = stored.header and stored.header.names_measurements and not stored.shape[1:]
+            is_scaled = is_table and not (model.is_named or stored.coding)
+            model = replace(model, scale="columns" if is_scaled else "none")
+        return cast(Modern, model)
 
     def _values(self, beta: Any) -> Values:
         """A chosen beta is there to blend. So may a scaled column, whose unit is not the user's."""
@@ -213,10 +233,3 @@ class ModernHopfield(Memory):
             return Values(stored, self.dtype if self.dtype.kind == "f" else np.dtype(float), True)
         as_given = (self.beta, self.similarity) != (None, "euclidean")
         return Values.of(stored, blends=not (beta is self.beta is None), as_given=as_given)
-
-
-def _are_measurements(stored: RealPatterns) -> bool:
-    header = stored.header
-    return (
-        bool(header and header.names_measurements) and len(stored.shape) == 1 and not stored.coding
-    )

@@ -478,7 +478,8 @@ class HeteroMemory(PairMemory):
         if (network := self.snapshot.learned.networks[side]) is None:
             return None
         layer, stored = object.__new__(Hopfield), (self._pairs.inputs, self._pairs.outputs)[side]
-        layer._start(cast(Hetero, self.snapshot.model).layer, stored, None, None, None, network)
+        model, restoring = cast(Hetero, self.snapshot.model).layer, self.snapshot.restoring
+        layer._start(model, stored, *restoring, None, network)
         return layer
 
 

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from hopfield.core.aliases import Array, Mask, Seed, Shape
-from hopfield.core.errors import require_room
+from hopfield.core.errors import InputError, require_room
 from hopfield.core.options import check_rng, numbers
-from hopfield.core.runs import Chunk, Columns, gathered, split_runs
+from hopfield.core.runs import FIXED_POINT, UNFAMILIAR, Chunk, Columns, gathered, split_runs
 from hopfield.core.threads import Lock, cached, thread_count
 from hopfield.kernels.streams import new_streams
-from hopfield.models.base import BatchModel
+from hopfield.models.base import BatchModel, Job
 from hopfield.patterns.codecs import Codec
-from hopfield.patterns.coding import Zero
+from hopfield.patterns.coding import SIGNS, UNSEEN, Coding, Zero
 from hopfield.patterns.shapes import held_cells, is_batch
 from hopfield.patterns.stored import BinaryPatterns, Patterns
 from hopfield.patterns.tables import by_name
@@ -25,6 +25,8 @@ from hopfield.search.judging import Index, judge
 
 _CELLS_IN_WORK = 2**26
 """A probe's cell may take 35 bytes of work space, so large photographs get fewer threads."""
+EMPTY = "this memory is empty; add a pattern first"
+
 _NAMING_A_MODEL = ("update", "order", "temperature", "beta")
 """A recall that is given one of these asks for the network alone."""
 
@@ -62,8 +64,16 @@ class Probes:
         array = numbers(name, by_name(probes, cued.header, name))
         batch = is_batch(array, cued.shape, name)
         require_room(array.size * codec.itemsize, f"these {name}s", "give fewer at a time")
+        if codec == UNSEEN and not len(cued):
+            codec = SIGNS if (array < 0).any() else Coding(0, 255 if 255 in array else 1, "int64")
         rows = codec.read_probes(array, zero, name, threads).reshape(-1, cued.size)
-        held = None if clamp is False else held_cells(clamp, codec.known(rows), cued.shape)
+        held = None
+        if clamp is not False:
+            mask = by_name(clamp, cued.header, "clamp")
+            mask = (
+                np.nan_to_num(mask) if isinstance(mask, np.ndarray) and mask is not clamp else mask
+            )
+            held = held_cells(mask, codec.known(rows), cued.shape)
         return Probes(rows, held, codec, array.shape[batch:], batch, cued, slice(None))
 
     def __len__(self) -> int:
@@ -102,17 +112,29 @@ class Snapshot:
     """A memory's whole state. A change makes a new one, so a recall needs no lock.
 
     Attributes:
-        learned: what the model made of the stored rows.
+        made: what the model made of the stored rows.
         rng: for the recalls that bring none.
         changing: lets one thread at a time go from a snapshot to the next.
     """
 
     model: BatchModel
     stored: Patterns
-    learned: Any
+    made: Any
     restoring: Restoring
     rng: np.random.Generator | None
     changing: Lock
+
+    @property
+    def learned(self) -> Any:
+        """`made`, for all that an empty memory cannot do."""
+        if self.made is None:
+            raise InputError(EMPTY)
+        return self.made
+
+    @property
+    def is_empty(self) -> bool:
+        """False for a network from weights, which runs with no patterns."""
+        return not (len(self.stored) or self.model.is_given)
 
     @cached
     def index(self) -> Index:
@@ -141,11 +163,15 @@ class Snapshot:
         restoring = (Restoring.usual(is_named) if is_named else self.restoring).unless(
             align, reject
         )
+        if self.is_empty:
+            return _strangers(probes)
         restorer = self.restorer(probes.cued)
-        is_restored = any(restoring) and restorer.applies
+        is_restored = restorer.applies(restoring)
         check_rng(rng)
         streams = partial(new_streams, self.rng if rng is None else rng)
-        run, size = self.model.runner(self.learned, streams, len(probes), **options)
+        run, size = self.model.runner(
+            self.learned, Job(len(probes), streams, is_restored), **options
+        )
 
         def finished(chunk: Chunk) -> Columns:
             ends = run(chunk)
@@ -166,6 +192,17 @@ class Snapshot:
     @cached
     def _restorers(self) -> dict[Patterns, Restorer]:
         return {}
+
+
+def _strangers(probes: Probes) -> Columns:
+    """What an empty memory makes of any probes: it leaves them as they are."""
+    none = np.zeros(len(probes), int)
+    ends = Columns(states=probes.rows.copy(), status=none + FIXED_POINT, sweeps=none, wrong=none)
+    ends.update(match=none + UNFAMILIAR, nearest=none - 1, closest=none - 1)
+    ends.update(ambiguous=none < 0, repeated=none < 0)
+    ends.update(dict.fromkeys(("energy", "overlap", "correlation", "distance"), none + np.nan))
+    probes.decode(ends)
+    return ends
 
 
 def decoded_runs(runs: list[Array], decode: Callable[[Array], Array], shape: Shape) -> list[Array]:

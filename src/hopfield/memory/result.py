@@ -50,6 +50,10 @@ class Scalar(Field):
     """A field with one value a probe, which `scalars()` gives."""
 
 
+class Bulky(Field):
+    """A field that is far larger than those that it is made of, and so is never pickled."""
+
+
 class Result:
     """What `recall` returns: scalars for one probe, and arrays for a batch.
 
@@ -202,22 +206,26 @@ class Result:
         return True
 
     def __getitem__(self, probes: Any) -> Self:
+        if isinstance(probes, int | np.integer) and not -len(self) <= probes < len(self):
+            raise IndexError(f"there is no probe {probes} among these {len(self):,}")
         rows = range(len(self))[probes] if isinstance(probes, int | np.integer | slice) else None
         part = slice(rows, rows + 1) if isinstance(rows, int) else probes
         part = np.arange(len(self))[part] if rows is None else part
         some = self._as_batch(copy=True)
         some._columns, some.is_batch = self._columns.take(part), not isinstance(rows, int)
         # What is worked out afresh fits the part: a sequence's frames are as many as it needs.
-        some._computed = Columns() if "_memory" in vars(self) else self._computed.take(part)
+        some._computed = Columns() if "_memory" in vars(self) else self._essentials().take(part)
         return some
 
     def __iter__(self) -> Iterator[Self]:
         return (self[probe] for probe in range(len(self))) if self.is_batch else iter([self])
 
+    def __copy__(self) -> Self:
+        return self
+
     def __getstate__(self) -> dict[str, Any]:
-        for name in self._fields(Field):
-            getattr(self._as_batch(), name)
-        return {name: value for name, value in vars(self).items() if name != "_memory"}
+        state = {name: value for name, value in vars(self).items() if name != "_memory"}
+        return state | {"_computed": self._essentials()}
 
     def __repr__(self) -> str:
         if not self.is_batch:
@@ -240,10 +248,20 @@ class Result:
         named = zip(self.nearest.tolist(), self._memory.stored.labels.of(self.nearest), strict=True)
         return [f"pattern {place}" if label is None else str(label) for place, label in named]
 
+    def _essentials(self) -> Columns:
+        """The fields that need the memory, all worked out."""
+        bulky = self._fields(Bulky)
+        for name in self._fields(Field):
+            if name not in bulky:
+                getattr(self._as_batch(), name)
+        return Columns({name: each for name, each in self._computed.items() if name not in bulky})
+
     def _verdict(self) -> str:
         if self.match is None:
             ends = {"fixed_point": "a fixed point", "cycle": "a cycle", "limit": "not settled"}
             return ends[self.status]
+        if self.nearest < 0:
+            return "unfamiliar: the memory is empty"
         verdict: str = {
             "stored": self._name,
             "inverse": f"the inverse of pattern {self.nearest}",

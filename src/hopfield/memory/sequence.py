@@ -14,9 +14,11 @@ from hopfield.core.wording import counted, describe_shape
 from hopfield.memory.frames import Frames
 from hopfield.memory.kinds import KINDS
 from hopfield.memory.memory import Memory
-from hopfield.memory.result import Field, Result, Scalar
+from hopfield.memory.result import Bulky, Field, Result, Scalar
 from hopfield.models.sequence.model import Replay
 from hopfield.patterns.coding import Zero
+from hopfield.patterns.labels import Labels
+from hopfield.patterns.stored import BinaryPatterns
 from hopfield.rules.hebb import Hebb
 from hopfield.rules.registry import chosen_rule, refuse_rule_as_labels
 from hopfield.search.bits import BitIndex
@@ -42,53 +44,47 @@ class SequenceResult(Result):
     """
 
     steps: int | None
+    _kept: tuple[Array, BinaryPatterns]
 
-    @Field
+    @Bulky
     def frames(self) -> Any:
         """What followed the cue: (steps, ...), or for a batch (cues, steps, ...).
 
         After its end a sequence stays on its last frame. A cue that was not recognised is followed
         by blank frames. Hebb's network goes wherever its weights take it.
         """
-        stored, due = cast(Frames, self._memory.stored), self._due
-        require_room(
-            due.size * stored.size * stored.coding.itemsize, "these frames", "lower steps="
-        )
+        due, (places, shown) = self.indices, self._shown()
+        size = due.size * shown.size * shown.coding.itemsize
+        require_room(size, "these frames", "lower steps=")
         if self._is_hebbian:
-            frames = stored.coding.decode(self._played().signs())
-        elif due.size < len(stored):
-            frames = stored.values(due.ravel())
+            frames = shown.coding.decode(self._played(due.shape[1]).signs())
         else:
-            frames = stored.values().take(due.ravel(), axis=0)
-        frames = frames.reshape(*due.shape, *self.states.shape[1:])
-        frames[self._starts < 0] = stored.coding.off
-        return frames
+            blank = np.full((1, *shown.shape), shown.coding.off, shown.coding.dtype)
+            frames = np.vstack([blank, shown.values()]).take(places.searchsorted(due, "right"), 0)
+        return frames.reshape(*due.shape, *self.states.shape[1:])
 
-    @Field
+    @Bulky
     def indices(self) -> Any:
         """The place of each of `frames` among the stored ones; -1 where a frame is not stored."""
-        if not self._is_hebbian:
-            return self._due
-        stored, played, indices = self._memory.stored.rows, self._played(), self._due.flatten()
-        astray = (played.words != stored.words[indices]).any(axis=1)
-        indices[astray] = BitIndex(stored).index_of_equal(played.signs(astray))
-        return indices.reshape(self._due.shape)
+        return self._indices[:, : self.length.max(initial=0) if self.steps is None else self.steps]
 
-    @Field
+    @Bulky
     def labels(self) -> Any:
         """The label of each of `frames`; None where it has none, or is not stored."""
-        return self._memory.stored.labels.of(self.indices)
+        places, shown = self._shown()
+        return shown.labels.of(places.searchsorted(self.indices, "right") - 1)
 
     @Scalar
     def sequence(self) -> Any:
         """Which sequence the cue is from; -1 unless `match` is "stored"."""
-        return np.where(self.index < 0, -1, self._memory.stored.rows.owners[self.index])
+        return np.where(self.index < 0, -1, self._memory.stored.rows.owners(self.index))
 
     @Scalar
     def length(self) -> Any:
         """How many of `frames` come before the sequence is over; 0 if there are none to play."""
-        lengths = self._memory.stored.rows.steps_within(self._starts, self.steps)
-        return np.where(self._starts < 0, 0, lengths)
+        lengths, plays = np.zeros(len(self), int), self._starts >= 0
+        lengths[plays] = self._memory.stored.rows.steps_within(self._starts[plays], self.steps)
+        return lengths
 
     @Scalar
     def status(self) -> Any:
@@ -134,16 +130,35 @@ class SequenceResult(Result):
         return self.nearest if self._is_hebbian else self.index
 
     @Field
-    def _due(self) -> Any:
+    def _indices(self) -> Any:
         width = int(self.length.max(initial=0)) if self.steps is None else self.steps
         require_room(16 * len(self) * width, "these frames", "lower steps=")
-        due = self._memory.stored.rows.after(self._starts[:, None], np.arange(1, width + 1))
-        due[self._starts < 0] = -1
-        return due
+        stored, indices = self._memory.stored.rows, np.full((len(self), width), -1)
+        plays = self._starts >= 0
+        indices[plays] = stored.after(self._starts[plays, None], np.arange(1, width + 1))
+        if self._is_hebbian:
+            played, flat = self._played(width), indices.reshape(-1)
+            astray = (played.words != stored.words[flat]).any(axis=1)
+            flat[astray] = BitIndex(stored).index_of_equal(played.signs(astray))
+        return indices
 
-    def _played(self) -> Bits:
+    def _shown(self) -> tuple[Array, BinaryPatterns]:
+        """The places of the stored frames that it plays, and those. A pickle keeps no others."""
+        if "_memory" not in vars(self):
+            return self._kept
+        stored, indices = cast(Frames, self._memory.stored), self._as_batch()._indices
+        places = np.flatnonzero(np.bincount(indices.ravel() + 1)[1:])
+        labels = Labels(stored.labels.values[places])
+        return places, BinaryPatterns(
+            stored.rows[places], stored.shape, labels, None, stored.coding
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_kept": self._shown()}
+
+    def _played(self, width: int) -> Bits:
         played = self._columns["played"]
-        return Bits(played[:, : self._due.shape[1]].reshape(-1, played.shape[2]), self._memory.size)
+        return Bits(played[:, :width].reshape(-1, played.shape[2]), math.prod(self.shape))
 
 
 class SequenceMemory(Memory):
@@ -232,7 +247,7 @@ class SequenceMemory(Memory):
         steps = None if steps is None else whole_number("steps", steps)
         most = None if max_sweeps is None else whole_number("max_sweeps", max_sweeps)
         frames, is_hebbian = now.stored.rows, now.snapshot.model.is_named
-        if is_hebbian and most and most < (steps or frames.remaining.max()):
+        if is_hebbian and most and most < (steps or frames.longest):
             steps = most
 
         def seen(cues: Any, clamp: Any = False, record: bool = False) -> SequenceResult:
@@ -249,8 +264,9 @@ class SequenceMemory(Memory):
             earlier = np.where(known.ambiguous, -1, known.index).reshape(before.shape[:2])
         out = seen(cues, clamp, record)
         out.steps, ends = steps, out._columns
-        ends["nearest"], forks = frames.located(ends["nearest"], earlier)
-        ends["ambiguous"] |= forks & ((ends["match"] == STORED) | is_hebbian)
+        if (ends["repeated"] | ends["ambiguous"] | (ends["nearest"] != ends["closest"])).any():
+            ends["nearest"], forks = frames.located(ends["nearest"], earlier)
+            ends["ambiguous"] |= forks & ((ends["match"] == STORED) | is_hebbian)
         return out
 
     @known_options
@@ -264,7 +280,7 @@ class SequenceMemory(Memory):
                 goes there.
         """
         one_of("extend", extend, (None, False, True))
-        self._change(lambda stored: stored.longer(patterns, labels, extend))
+        self._change(lambda stored: stored.longer(patterns, labels, extend), adds=True)
 
     @property
     def sequences(self) -> list[Array]:

@@ -1,5 +1,6 @@
 """`hf.store`, which picks the memory that suits the data, and `hf.load`."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,8 +11,8 @@ from hopfield.core.errors import CapacityError, InputError, LimitError
 from hopfield.core.options import known_options, one_of, refuse_unknown
 from hopfield.core.progress import log
 from hopfield.core.wording import counted, printable
-from hopfield.memory.contents import upgraded
-from hopfield.memory.kinds import KINDS, OWN, Kind, holding
+from hopfield.memory.contents import own_model, upgraded
+from hopfield.memory.kinds import KINDS, Kind, holding
 from hopfield.memory.memory import Memory
 from hopfield.memory.scoring import SAMPLE, Trial
 from hopfield.models.base import Model
@@ -19,6 +20,7 @@ from hopfield.patterns.coding import is_binary
 from hopfield.patterns.samples import corrupt
 from hopfield.patterns.shapes import refuse_square, stack_of_patterns
 from hopfield.patterns.tables import Header, Named, named
+from hopfield.restoring.evidence import strides_of
 from hopfield.saving.archive import reading_archive
 
 PAIRWISE, DENSE, MODERN = KINDS["hopfield"], KINDS["dense"], KINDS["modern"]
@@ -28,7 +30,8 @@ _TRIAL_NOISE = 0.15
 _TRIAL_LOSS = 0.4
 _TRIAL_CELLS = 2**21
 _TRIAL_PROBES = 200
-_HEAVY_NOISE = 0.3
+_HEAVY_NOISE = 0.35
+"""About the most under which a person still reads a picture. Only pictures are tried so."""
 _WELL, _AS_WELL = 0.95, 0.99
 """The share of the dense memory's successes that the pairwise network must reach. Flipped cells are
 the damage that it is made for, so there it may lose only a probe or two, as it might by luck."""
@@ -104,13 +107,22 @@ def load(path: FilePath, model: type[Model] | None = None) -> Memory:
         >>> hf.load("letters.npz")
         <DenseMemory: 26 patterns of 16 x 16, degree=3, align=False, reject=False>
     """
+    if model is not None and not (isinstance(model, type) and issubclass(model, Model)):
+        raise InputError("model= must be your model's class, since the file has its settings")
     with reading_archive(path) as contents:
         own = contents.get("class")
-        given = model and (model if isinstance(model, type) else type(model)).__name__
-        if own == given:
-            cls = (OWN if own else KINDS[contents["model"]]).cls
+        if own is model is None:
+            cls = KINDS[contents["model"]].cls
             is_old = contents["version"] < 3
-            return cls.opened(upgraded(contents, cls.model_type) if is_old else contents, model)
+            return cls._opened(upgraded(contents, cls.model_type) if is_old else contents)
+        if own:
+            stored, settings = Memory._stored_from(contents), dict(contents["settings"])
+            restoring, tuples = (contents["align"], contents["reject"]), list(contents["tuples"])
+    # A fault in the user's own code is no damage to the file.
+    if model and own == model.__name__:
+        memory = object.__new__(Memory)
+        memory._start(own_model(model, settings, tuples), stored, *restoring, None)
+        return memory
     if own is None:
         raise InputError(f"{path} holds one of the library's models; leave out model=")
     raise InputError(
@@ -145,8 +157,10 @@ def _suited(
     stack: Array, labels: Any, header: Header | None, options: dict[str, Any]
 ) -> tuple[Memory, str]:
     table = Named(stack, labels, header) if header else stack
-    count, size = len(stack), stack[0].size
+    count, size = len(stack), math.prod(stack.shape[1:])
     options = options | {"shape": stack.shape[1:]}
+    if not count:
+        return MODERN.build(table, labels, **options), "it holds any patterns that may come"
     if not is_binary(stack):
         reason = "the patterns are not binary, and it keeps their values without loss"
         return MODERN.build(table, labels, **options), reason
@@ -186,5 +200,6 @@ def _trials(cells: Mask) -> Iterator[tuple[str, float, Array, Array]]:
         half[turn::2] = np.nan
     yield "one half hidden", _WELL, rows, halved
     yield f"{_TRIAL_NOISE:.0%} of their cells flipped", _WELL, rows, flipped
-    flipped = corrupt(cells[rows], _HEAVY_NOISE, rng=random)
-    yield f"{_HEAVY_NOISE:.0%} of their cells flipped", _AS_WELL, rows, flipped
+    if strides_of(cells.shape[1:]).down:
+        flipped = corrupt(cells[rows], _HEAVY_NOISE, rng=random)
+        yield f"{_HEAVY_NOISE:.0%} of their cells flipped", _AS_WELL, rows, flipped

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple
 
 from hopfield.core.aliases import Array, Contents, Floats, Mask
 from hopfield.core.errors import InputError
@@ -17,9 +17,6 @@ from hopfield.kernels.streams import new_streams
 from hopfield.search.bits import BitIndex
 from hopfield.search.judging import Index
 from hopfield.search.reals import RealIndex
-
-Streams: TypeAlias = Callable[[int], Array]
-"""Gives so many random streams. A run that draws nothing never calls it."""
 
 
 class Model:
@@ -63,6 +60,22 @@ class Model:
         return f"{type(self).__name__}()"
 
 
+class Job(NamedTuple):
+    """A recall of so many `probes`.
+
+    `streams` gives so many random streams. `wants_rivals` says that each probe's second nearest
+    pattern will be asked for, so a run that finds the nearest should find that too.
+    """
+
+    probes: int
+    streams: Callable[[int], Array]
+    wants_rivals: bool = True
+
+    def seeds(self) -> Array:
+        """A random stream for each probe. A run that draws nothing never asks."""
+        return self.streams(self.probes)
+
+
 class Runner(NamedTuple):
     """`run` takes a chunk of up to `size` probes, and gives the columns of where they ended."""
 
@@ -87,12 +100,17 @@ class BatchModel(Model, ABC):
     records_updates: ClassVar[bool] = False
 
     @abstractmethod
-    def runner(self, learned: Any, streams: Streams, count: int, /) -> Runner:
-        """The run of `count` probes. Its keywords are the options of a recall."""
+    def runner(self, learned: Any, job: Job, /) -> Runner:
+        """The run for this job. Its keywords are the options of a recall."""
 
     @property
     def is_named(self) -> bool:
         return True
+
+    @property
+    def is_given(self) -> bool:
+        """Whether its weights were given, so that it runs with no patterns and learns none."""
+        return False
 
     @property
     def default_update(self) -> str | None:
@@ -125,6 +143,14 @@ class BatchModel(Model, ABC):
         """Whether these patterns are fixed points; None if it takes a recall of each to tell."""
         return None
 
+    def blank(self, patterns: Any) -> Any:
+        """`learn`, for no patterns; None if a model without any has nothing to show."""
+        return None
+
+    def extended(self, learned: Any, patterns: Any) -> Any:
+        """`learn`, for patterns that start with those that were `learned`."""
+        return self.learn(patterns)
+
     def kept(self, learned: Any) -> Contents:
         """What a file must hold of `learned`, since it is slow or impossible to learn again."""
         return {}
@@ -135,5 +161,5 @@ class BatchModel(Model, ABC):
 
     def run(self, learned: Any, rows: Array, **options: Any) -> Columns:
         """Where these rows end, with a fixed seed."""
-        run, size = self.runner(learned, partial(new_streams, 0), len(rows), **options)
+        run, size = self.runner(learned, Job(len(rows), partial(new_streams, 0)), **options)
         return gathered(lambda part: run(Chunk(rows[part], None, part)), len(rows), size, None)

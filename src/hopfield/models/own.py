@@ -15,7 +15,7 @@ from hopfield.core.threads import check_interrupt
 from hopfield.core.weights import ROUNDING
 from hopfield.dynamics.descent import draw_undecided
 from hopfield.dynamics.plan import Plan
-from hopfield.models.base import BatchModel, Model, Runner, Streams
+from hopfield.models.base import BatchModel, Job, Model, Runner
 
 _STILL = 1e-9
 """A state is at rest once no cell moves by this share of the largest."""
@@ -23,8 +23,9 @@ _CELLS_A_CHUNK = 2**20
 
 
 class _Learned(NamedTuple):
-    """What the user's `learn` gave, the patterns' count and size, and real patterns' mean."""
+    """The model that learned, what it gave, the patterns' count and size, and real ones' mean."""
 
+    model: Model
     own: Any
     patterns: int
     size: int
@@ -47,11 +48,15 @@ class Own(BatchModel):
         model = model() if isinstance(model, type) and issubclass(model, Model) else model
         if not isinstance(model, Model):
             raise InputError(f"model= must be an hf.Model here, not {model!r}")
-        return cls(copy.copy(model))
+        return cls(copy.deepcopy(model))
 
     @property
     def has_energy(self) -> bool:
         return type(self.model).energy is not Model.energy
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"model": copy.deepcopy(self.model)}
 
     def learn(self, patterns: Bits | Array) -> _Learned:
         rows = patterns.signs() if isinstance(patterns, Bits) else patterns
@@ -63,17 +68,17 @@ class Own(BatchModel):
         floats = rows.astype(float)
         floats.flags.writeable = False
         mean = floats.mean(axis=0) if rows is patterns else None
-        return _Learned(self.model.learn(floats), len(rows), rows.shape[1], mean)
+        model = copy.deepcopy(self.model)
+        return _Learned(model, model.learn(floats), len(rows), rows.shape[1], mean)
 
     def energy(self, states: Array, learned: _Learned) -> Floats:
-        energies = self.model.energy(_filled(states, learned), learned.own)
+        energies = learned.model.energy(_filled(states, learned), learned.own)
         return self._checked("energy", energies, (len(states),))
 
     def runner(
         self,
         learned: _Learned,
-        streams: Streams,
-        count: int,
+        job: Job,
         *,
         temperature: Any = None,
         max_sweeps: int | None = None,
@@ -83,7 +88,7 @@ class Own(BatchModel):
             raise InputError("temperature= is for a model that has an energy and no step")
         one_of("record", record, (False, True))
         plan = Plan.checked(learned.size, temperature=temperature, max_sweeps=max_sweeps)
-        seeds = streams(count)
+        seeds = job.seeds()
 
         def run(chunk: Chunk) -> Columns:
             return self._settle(learned, plan, chunk, seeds[chunk.part], record)
@@ -113,7 +118,7 @@ class Own(BatchModel):
             check_interrupt()
             before = states[rows]
             if self._has_step:
-                after = self.model.step(before.copy(), learned.own)
+                after = learned.model.step(before.copy(), learned.own)
                 after = np.where(free[rows], self._checked("step", after, before.shape), before)
             else:
                 heat = plan.temperatures[min(done, len(plan.temperatures) - 1)]
@@ -170,7 +175,8 @@ class Own(BatchModel):
         return ends
 
     def _checked(self, method: str, given: Any, shape: Shape) -> Floats:
-        values = finite_numbers(f"{self._name}.{method}(...)", given).astype(float, copy=False)
+        values = finite_numbers(f"{self._name}.{method}(...)", given)
+        values = 2.0 * values - 1 if values.dtype == bool else values.astype(float, copy=False)
         if values.shape != shape:
             each = "one number" if len(shape) == 1 else "one row of as many cells"
             raise InputError(

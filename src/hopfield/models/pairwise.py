@@ -23,10 +23,10 @@ from hopfield.dynamics.descent import Descent, chunk_size
 from hopfield.dynamics.graded import Relaxation, gains_of
 from hopfield.dynamics.landscape import Landscape, Tie
 from hopfield.dynamics.plan import UPDATES, Plan
-from hopfield.kernels.storage import storage_of
-from hopfield.models.base import BatchModel, Runner, Streams
+from hopfield.kernels.storage import Factored, storage_of
+from hopfield.models.base import BatchModel, Job, Runner
 from hopfield.rules.base import Given, Rule
-from hopfield.rules.projection import Projection
+from hopfield.rules.projection import Projection, extended_basis, projecting
 from hopfield.rules.registry import is_library_rule
 
 _FULL_DIAGONAL = 0.9
@@ -49,10 +49,29 @@ class OneLayer(BatchModel):
     def is_named(self) -> bool:
         return self.rule is not None
 
+    @property
+    def is_given(self) -> bool:
+        return isinstance(self.rule, Given)
+
     def learn(self, patterns: Bits) -> Any:
-        rule = self.rule or Projection()
         with single_threaded_blas:
-            couplings = self.for_own_units(rule, rule.learn(patterns.signs()))
+            return self._network(patterns, (self.rule or Projection()).learn(patterns.signs()))
+
+    def blank(self, patterns: Bits) -> Any:
+        none = Couplings(Factors(np.zeros((patterns.size, 1))))
+        return self.learn(patterns) if self.is_given else self._network(patterns, none)
+
+    def extended(self, learned: Any, patterns: Bits) -> Any:
+        known, weights = len(learned.patterns), learned.source.weights
+        is_projection = self.rule is None or type(self.rule) is Projection
+        if not is_projection or len(patterns) - known > known // 8:
+            return self.learn(patterns)
+        with single_threaded_blas:
+            basis = extended_basis(weights.factors, patterns.signs(slice(known, None)))
+            return self._network(patterns, projecting(basis))
+
+    def _network(self, patterns: Bits, learned: Couplings) -> Any:
+        couplings = self.for_own_units(self.rule or Projection(), learned)
         if not self.rule and np.median(cast(Factors, couplings.weights).diagonal) > _FULL_DIAGONAL:
             raise CapacityError(
                 f"{counted(len(patterns), 'pattern')} of {counted(patterns.size, 'cell')} are too "
@@ -151,8 +170,7 @@ class Pairwise(OneLayer):
     def runner(
         self,
         network: Network,
-        streams: Streams,
-        count: int,
+        job: Job,
         *,
         external_input: Array | None = None,
         **options: Any,
@@ -163,20 +181,19 @@ class Pairwise(OneLayer):
         landscape = network.landscape
         if external_input is not None:
             landscape = Landscape.of(network.couplings, external_input, self.tie)
-        if plan.update == "greedy":
+        if isinstance(landscape.storage, Factored):
             with single_threaded_blas:
-                landscape = replace(
-                    landscape, storage=storage_of(landscape.source, every_field=True)
-                )
+                storage = storage_of(landscape.source, job.probes, plan.update == "greedy")
+            landscape = replace(landscape, storage=storage)
         relaxation = _relaxation(network, plan, landscape) if plan.kind.graded else None
-        seeds = streams(count)
+        seeds = job.seeds()
 
         def run(chunk: Chunk) -> Columns:
             descent = Descent(landscape.for_probes(chunk.part), plan, chunk.rows, seeds[chunk.part])
             descent.run(chunk.held, relaxation)
             return descent.columns()
 
-        return Runner(run, chunk_size(count, network.patterns.size))
+        return Runner(run, chunk_size(job.probes, network.patterns.size))
 
     def stable(self, network: Network, places: Array) -> Mask:
         ends = self.run(network, network.patterns.signs(places), update="async", max_sweeps=0)

@@ -70,7 +70,7 @@ class Values:
             probes = np.where(probes == 0, np.nan, probes)
         if self.as_given and probes.dtype != bool:
             return probes
-        return self.stored.in_own_units(probes, zero, name)
+        return self.stored.in_own_units(probes, name)
 
     def known(self, rows: Array) -> Mask:
         return np.asarray(~np.isnan(rows))

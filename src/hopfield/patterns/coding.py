@@ -94,6 +94,8 @@ class Coding:
 
 
 SIGNS = Coding(-1, 1, "int64")
+UNSEEN = Coding(0, 1, "bool")
+"""Of an empty memory, whose first pattern will show the real one."""
 
 
 def is_binary(values: Array) -> bool:

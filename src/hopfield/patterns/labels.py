@@ -8,7 +8,7 @@ import numpy as np
 
 from hopfield.core.aliases import Array, Label, Mask
 from hopfield.core.errors import InputError
-from hopfield.core.threads import cached
+from hopfield.core.rows import grown
 from hopfield.core.wording import counted
 
 
@@ -52,11 +52,13 @@ class Labels:
 
     def of(self, indices: Array) -> Array:
         """The labels at `indices`, with None for an index of -1."""
-        return np.asarray(self._then_none[indices])
+        labels, named = np.full(indices.shape, None), indices >= 0
+        labels[named] = self.values[indices[named]]
+        return labels
 
     def joined(self, other: Self) -> Self:
         """These, then the others."""
-        return type(self)(np.concatenate([self.values, other.values]))
+        return type(self)(grown(self.values, other.values))
 
     def without(self, index: Any, label: Any) -> Mask:
         """Which patterns are left by `forget(index=, label=)`. Each may name one or several."""
@@ -79,13 +81,7 @@ class Labels:
                     raise InputError(f"no pattern is labelled {name!r}; {self._listed()}")
             named = set(names)
             kept[:] = [name not in named for name in self.values.tolist()]
-        if not kept.any():
-            raise InputError("that would forget every pattern; a memory keeps at least one")
         return kept
-
-    @cached
-    def _then_none(self) -> Array:
-        return np.concatenate([self.values, [None]])
 
     def _listed(self) -> str:
         names = list(dict.fromkeys(self.as_list() or []))

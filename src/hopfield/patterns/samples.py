@@ -109,8 +109,9 @@ def corrupt(patterns: Any, noise: float = 0.0, hide: float = 0.0, rng: Seed = No
     """
     noise, hide = real_number("noise", noise, most=1), real_number("hide", hide, most=1)
     random, given = generator(rng), numbers("patterns", patterns)
+    require_room(given.nbytes, "a copy of these patterns", "corrupt fewer at a time")
     stack = stack_of_patterns(given)
-    rows = stack.reshape(len(stack), -1).copy()
+    rows = stack.reshape(len(stack), math.prod(stack.shape[1:])).copy()
     if noise:
         changed = _chosen(rows.shape, noise, random) & ~np.isnan(rows)
         rows = _noisy(rows, changed, random)

@@ -9,16 +9,24 @@ from hopfield.core.aliases import Array, Mask, Shape
 from hopfield.core.errors import InputError
 from hopfield.core.options import as_shape, finite_numbers, numbers, one_of
 from hopfield.core.wording import describe_shape
+from hopfield.patterns.coding import is_binary
 from hopfield.patterns.tables import is_named
 
 T = TypeVar("T")
+
+SHORTEST_SIDE = 16
+"""Of a picture."""
 
 
 def stack_of_patterns(patterns: Any, shape: Any = None, name: str = "patterns") -> Array:
     """`patterns` with a first axis that counts them. A flat vector is one pattern."""
     array = numbers(name, patterns)
+    if array.ndim and not len(array) and (shape is not None or array.ndim > 1):
+        return array.reshape(0, *as_shape(array.shape[1:] if shape is None else shape))
     if array.size == 0 or array.ndim == 0:
-        raise InputError(f"there are no {name}; give at least one, as an array of cells")
+        raise InputError(
+            f"there are no {name}; give an array of cells, or [] and shape= for an empty memory"
+        )
     if shape is None:
         return array[None] if array.ndim == 1 else array
     shape = as_shape(shape)
@@ -31,15 +39,24 @@ def stack_of_patterns(patterns: Any, shape: Any = None, name: str = "patterns") 
 
 
 def refuse_square(patterns: Any, name: str = "patterns") -> None:
-    """A square 2-D array is most likely one picture, and not a pattern a row."""
+    """A square 2-D array may well be one picture, unless it has many rows of unrelated floats."""
     if is_named(patterns):
         return
-    shape = numbers(name, patterns).shape
-    if len(shape) == 2 and shape[0] == shape[1] > 1:
+    shape = (array := numbers(name, patterns)).shape
+    if len(shape) == 2 and shape[0] == shape[1] > 1 and not _are_vectors(array):
         raise InputError(
             f"{name} of {describe_shape(shape)} could be one picture or {shape[0]} patterns; "
             f"give shape={shape} for one picture, or shape={shape[:1]} for a pattern a row"
         )
+
+
+@np.errstate(all="ignore")
+def _are_vectors(rows: Array) -> bool:
+    """In a picture, the next row is far nearer than one that is half the picture away."""
+    if rows.dtype.kind != "f" or len(rows) < SHORTEST_SIDE or is_binary(rows):
+        return False
+    near, far = (abs(rows[step:] - rows[:-step]).mean() for step in (1, len(rows) // 2))
+    return bool(near > 0.9 * far)
 
 
 def arranged(size: int, shape: Any) -> Shape:

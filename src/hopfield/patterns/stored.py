@@ -10,10 +10,10 @@ import numpy as np
 from hopfield.core.aliases import Array, Contents, Shape
 from hopfield.core.errors import InputError, require_room
 from hopfield.core.options import as_shape, first_offender, numbers
-from hopfield.core.rows import Bits, pack
+from hopfield.core.rows import Bits, grown, pack, range_of
 from hopfield.core.threads import cached
 from hopfield.core.wording import counted, describe_shape
-from hopfield.patterns.coding import SIGNS, Coding, Zero, is_binary
+from hopfield.patterns.coding import SIGNS, UNSEEN, Coding, is_binary
 from hopfield.patterns.labels import Labels
 from hopfield.patterns.shapes import is_batch, stack_of_patterns
 from hopfield.patterns.tables import Header, header_from_contents, header_to_contents, named
@@ -104,12 +104,12 @@ class BinaryPatterns(Patterns):
         """Check and pack the user's patterns."""
         patterns, labels, header = named(patterns, labels, name)
         stack = stack_of_patterns(patterns, shape, name)
-        coding, size = Coding.of(stack, name), stack[0].size
+        coding, size = Coding.of(stack, name) if len(stack) else UNSEEN, math.prod(stack.shape[1:])
         words, step = np.empty((len(stack), -(-size // 64)), "<u8"), _PACKED_AT_ONCE // size + 1
         for start in range(0, len(stack), step):
             words[start : start + step] = pack(stack[start : start + step].reshape(-1, size) > 0)
         labels, header = Labels.read(labels, len(stack)), header and header.fitting(size)
-        return cls(Bits(words, size), stack.shape[1:], labels, header, coding)
+        return cls(Bits(grown(words[:0], words), size), stack.shape[1:], labels, header, coding)
 
     @classmethod
     def none(cls, shape: Shape, coding: Coding) -> Self:
@@ -126,21 +126,24 @@ class BinaryPatterns(Patterns):
 
     def joined(self, more: Any, labels: Any = None, name: str = "patterns") -> Self:
         """These patterns and more, which may come in another coding."""
-        more, labels, _ = named(more, labels, name, self.header)
+        more, labels, header = named(more, labels, name, self.header)
         array = numbers(name, more)
         is_batch(array, self.shape, "the new pattern")
         new, words = self.read(array, labels, self.shape, name), self.rows.words
         # Patterns of only 1s have not yet shown what their off is.
-        undecided = self.coding.off == -1 and (words == pack(np.ones((1, self.size), bool))).all()
+        undecided = self.coding.off == -1 or not len(words)
+        undecided = undecided and all(np.bitwise_count(row).sum() == self.size for row in words)
         return replace(
             self,
-            rows=Bits(np.concatenate([words, new.rows.words]), self.size),
+            rows=Bits(grown(words, new.rows.words), self.size),
             coding=new.coding if undecided else self.coding,
+            header=self.header if len(self) else self.header or header,
             labels=self.labels.joined(new.labels),
         )
 
     def subset(self, kept: Array) -> Self:
-        return replace(self, rows=self.rows[kept], labels=Labels(self.labels.values[kept]))
+        rows, labels = self.rows[kept], Labels(self.labels.values[kept])
+        return replace(self, rows=rows, labels=labels, coding=self.coding if len(rows) else UNSEEN)
 
     def to_contents(self) -> Contents:
         return {
@@ -181,20 +184,70 @@ class RealPatterns(Patterns):
     shape: Shape
     labels: Labels
     header: Header | None = None
+    number_range: tuple[float, float] = (math.inf, -math.inf)
 
     @classmethod
     def read(cls, patterns: Any, labels: Any = None, shape: Any = None) -> Self:
         """Check and copy the user's patterns."""
         patterns, labels, header = named(patterns, labels)
         stack = stack_of_patterns(patterns, shape)
-        require_room(stack.size * min(stack.itemsize, 8), "these patterns", _TOO_MANY)
-        if not (np.isfinite(stack.min()) and np.isfinite(stack.max())):
+        size = math.prod(shape := stack.shape[1:])
+        none = cls(np.empty((0, size)), shape, Labels.read(None, 0))
+        return none._with(stack, labels, header)
+
+    def joined(self, more: Any, labels: Any = None) -> Self:
+        """These patterns and more, in a dtype that holds both."""
+        more, labels, header = named(more, labels, own=self.header)
+        array = numbers("patterns", more)
+        batch = is_batch(array, self.shape, "the new pattern")
+        stack = self.in_own_units(array if batch else array[None], "the new pattern")
+        if stack.dtype != self.rows.dtype and len(self):
+            # Whole numbers from a list or a text file need not turn pictures into int64.
+            with np.errstate(invalid="ignore", over="ignore"):
+                narrowed = stack.astype(self.rows.dtype)
+            stack = narrowed if np.array_equal(narrowed, stack) else stack
+        return self._with(stack, labels, header)
+
+    def subset(self, kept: Array) -> Self:
+        rows, labels = self.rows[kept], Labels(self.labels.values[kept])
+        return replace(self, rows=rows, labels=labels, number_range=range_of(rows))
+
+    def in_own_units(self, array: Array, name: str) -> Array:
+        """Bools in these patterns' coding, if any. Pictures plainly in other units are refused."""
+        low, high = self.number_range
+        if array.dtype == bool and self.coding:
+            return np.where(array, self.coding.on, self.coding.off)
+        if self.rows.dtype in _LEVELS and array.dtype.kind in "bf":
+            peak = np.fmax.reduce(array, axis=None, initial=0)
+            is_other = 0 < peak <= 1 and len(self) and self.rows.max(axis=1).min() > _BRIGHT
+        else:
+            is_other = array.dtype in _LEVELS and 0 <= low < high <= 1
+            is_other = is_other and array.max(initial=0) > _BRIGHT
+        if is_other:
+            raise InputError(
+                f"{name} goes up to {float(np.nanmax(array)):g}, but this memory's patterns go "
+                f"from {low:g} to {high:g}; scale it to their units, or read it with keep_levels="
+            )
+        return array
+
+    def _with(self, stack: Array, labels: Any, header: Header | None) -> Self:
+        size, itemsize = (
+            self.rows.shape[1],
+            max(stack.itemsize, bool(len(self)) * self.rows.itemsize),
+        )
+        require_room((self.rows.size + stack.size) * min(itemsize, 8), "these patterns", _TOO_MANY)
+        stack = stack.astype(np.float64) if stack.itemsize > 8 else stack
+        low, high = range_of(stack)
+        if not (low > -math.inf and high < math.inf):
             where = first_offender("patterns", stack, ~np.isfinite(stack))
             raise InputError(f"{where}; a pattern's cells must all be known, finite numbers")
-        dtype = stack.dtype.newbyteorder("=") if stack.itemsize <= 8 else np.dtype(np.float64)
-        rows = stack.astype(dtype, order="C").reshape(len(stack), -1)
-        header = header and header.fitting(rows.shape[1])
-        return cls(rows, stack.shape[1:], Labels.read(labels, len(stack)), header)
+        return type(self)(
+            grown(self.rows, stack.reshape(-1, size)),
+            self.shape,
+            self.labels.joined(Labels.read(labels, len(stack))),
+            self.header if len(self) or not header else header.fitting(size),
+            (min(low, self.number_range[0]), max(high, self.number_range[1])),
+        )
 
     def numbers(self, rows: slice | Array) -> Array:
         return self.rows[rows]
@@ -207,51 +260,6 @@ class RealPatterns(Patterns):
         """Their coding, if they are binary."""
         low, high = self.number_range
         return Coding.of(self.rows) if low < high and is_binary(self.rows) else None
-
-    def in_own_units(self, array: Array, zero: Zero, name: str) -> Array:
-        """Binary cells in these patterns' coding. Cells plainly in other units are refused."""
-        if self.coding and is_binary(array):
-            signs = self.coding.read_probes(array, zero, name)
-            cells = np.where(signs > 0, self.coding.on, self.coding.off)
-            return cells if signs.all() else np.where(signs == 0, np.nan, cells)
-        if self._is_on_another_scale(array):
-            low, high = self.number_range
-            raise InputError(
-                f"{name} goes up to {float(np.nanmax(array)):g}, but this memory's patterns go "
-                f"from {low:g} to {high:g}; scale it to their units, or read it with keep_levels="
-            )
-        return array
-
-    def joined(self, more: Any, labels: Any = None) -> Self:
-        """These patterns and more, in a dtype that holds both."""
-        more, labels, _ = named(more, labels, own=self.header)
-        array = numbers("patterns", more)
-        is_batch(array, self.shape, "the new pattern")
-        new = self.read(self.in_own_units(array, "off", "the new pattern"), labels, self.shape)
-        # Whole numbers from a list or a text file need not turn a memory of pictures into int64.
-        with np.errstate(invalid="ignore", over="ignore"):
-            narrowed = new.rows.astype(self.rows.dtype)
-        rows = narrowed if np.array_equal(narrowed, new.rows) else new.rows
-        itemsize = np.result_type(self.rows, rows).itemsize
-        require_room((self.rows.size + rows.size) * itemsize, "these patterns", _TOO_MANY)
-        return replace(
-            self, rows=np.concatenate([self.rows, rows]), labels=self.labels.joined(new.labels)
-        )
-
-    def subset(self, kept: Array) -> Self:
-        return replace(self, rows=self.rows[kept], labels=Labels(self.labels.values[kept]))
-
-    def _is_on_another_scale(self, array: Array) -> bool:
-        """Whether one side is pictures in whole levels, and the other lies from 0 to 1."""
-        if self.rows.dtype in _LEVELS and array.dtype.kind in "bf":
-            peak = np.fmax.reduce(array, axis=None, initial=0)
-            return bool(0 < peak <= 1 and self.rows.max(axis=1).min() > _BRIGHT)
-        low, high = self.number_range
-        return array.dtype in _LEVELS and 0 <= low < high <= 1 and array.max(initial=0) > _BRIGHT
-
-    @cached
-    def number_range(self) -> tuple[float, float]:
-        return float(self.rows.min()), float(self.rows.max())
 
     def to_contents(self) -> Contents:
         return {

@@ -129,7 +129,7 @@ def _patterns(opened: OpenedMemory, spec: Specification) -> Array:
 def _sequences(frames: Array, original: SequenceMemory, spec: Specification) -> list[Array]:
     """Each frame stays in its sequence, and a drawn one joins that of the frame before it."""
     owners = [
-        original.stored.rows.owners[one] if isinstance(one, int) else 0 for one in spec.patterns
+        original.stored.rows.owners(one) if isinstance(one, int) else 0 for one in spec.patterns
     ]
     return np.split(frames, np.flatnonzero(np.diff(np.maximum.accumulate(owners))) + 1)
 

@@ -4,6 +4,7 @@ The colours are Okabe and Ito's (2008), which readers with any colour blindness 
 """
 
 import textwrap
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -141,6 +142,7 @@ def fit_titles(figure: Figure) -> Figure:
 def wrapped(text: str, inches: float, size: float) -> str:
     """`text` in lines of about this width, at this font size. An escaped dollar stays whole."""
     width = _CAPITAL_WIDTH if 4 * sum(map(str.isupper, text)) > len(text) else _SMALL_WIDTH
+    width *= 1 + sum(unicodedata.east_asian_width(each) in "WF" for each in text) / (len(text) or 1)
     letters = max(int(72 * inches / (width * size)), 1)
     paragraphs = text.replace("\\$", "$").split("\n")
     return "\n".join(textwrap.fill(each, letters) for each in paragraphs).replace("$", "\\$")

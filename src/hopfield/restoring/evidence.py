@@ -24,6 +24,7 @@ from hopfield.core.aliases import Array, Floats, Shape, Signs
 from hopfield.core.rows import Bits
 from hopfield.kernels.bits import pack_state, popcount
 from hopfield.kernels.compiled import helper, kernel, summing_helper
+from hopfield.patterns.shapes import SHORTEST_SIDE
 from hopfield.search.costs import offset
 
 DOUBTS = (
@@ -39,7 +40,6 @@ NO_DOUBT, CHANCE, BETWEEN, PATCHES, OTHER_SCALE, NEARER_ANOTHER = range(6)
 
 FEWEST_CELLS = 64
 """Smaller patterns give too little evidence, and are never rejected."""
-SHORTEST_SIDE = 16
 
 # A row of sums over the known cells. Then, for cells side by side and again for cells one above
 # the other: their count, and the sums of ds ds, dx dx and ds dx for the steps d between them.

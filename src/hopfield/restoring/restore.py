@@ -74,7 +74,11 @@ class Restorer:
 
     def __init__(self, patterns: Patterns, index: Index) -> None:
         self._patterns, self._index, self._strides = patterns, index, strides_of(patterns.shape)
-        self.applies = len(patterns) > 0 and patterns.size >= FEWEST_CELLS
+
+    def applies(self, settings: Restoring) -> bool:
+        """Whether these settings give it anything to do."""
+        is_wanted = settings.reject or (settings.align and self._strides.down > 0)
+        return is_wanted and len(self._patterns) > 0 and self._patterns.size >= FEWEST_CELLS
 
     def weigh(self, cells: Array, ends: Columns) -> None:
         """Add each probe's `doubt` about its closest pattern."""

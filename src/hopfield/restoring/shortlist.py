@@ -7,8 +7,8 @@ import numpy as np
 
 from hopfield.core.aliases import Array, Floats
 from hopfield.core.threads import interruptible_slices
+from hopfield.patterns.shapes import SHORTEST_SIDE
 from hopfield.patterns.stored import Patterns
-from hopfield.restoring.evidence import SHORTEST_SIDE
 from hopfield.restoring.poses import Poses, edges_of, points_of, sampled, slopes_of
 
 _REDUCED_CELLS = 72 * 72

@@ -14,6 +14,7 @@ from hopfield.rules.base import Rule
 _ROUNDING = 1e-9
 _WELL_CONDITIONED = 1e5
 _BLOCK_CELLS = 2**21
+_TOO_LARGE = "the projection", "use hf.DenseMemory"
 
 
 @known_options
@@ -36,8 +37,22 @@ class Projection(Rule):
     name = "projection"
 
     def learn(self, patterns: Signs) -> Couplings:
-        weights = Factors(orthonormal_basis(patterns), rounding=_ROUNDING)
-        return Couplings(weights, margins=1 - weights.diagonal)
+        return projecting(orthonormal_basis(patterns))
+
+
+def projecting(basis: Floats) -> Couplings:
+    """The couplings that project onto an orthonormal basis."""
+    weights = Factors(basis, rounding=_ROUNDING)
+    return Couplings(weights, margins=1 - weights.diagonal)
+
+
+def extended_basis(basis: Floats, patterns: Signs) -> Floats:
+    """The basis, and what these patterns have outside it: Gram-Schmidt, twice for all digits."""
+    size, new = len(basis), patterns.T.astype(float)
+    require_room(8 * size * min(basis.shape[1] + len(patterns), size), *_TOO_LARGE)
+    directions, lengths, _ = np.linalg.svd(new - basis @ (new.T @ basis).T, full_matrices=False)
+    new = directions[:, lengths > _ROUNDING * size]
+    return np.hstack([basis, np.linalg.qr(new - basis @ (new.T @ basis).T)[0]])
 
 
 def orthonormal_basis(patterns: Signs) -> Floats:
@@ -46,7 +61,7 @@ def orthonormal_basis(patterns: Signs) -> Floats:
     It comes from the smaller Gram matrix, whose integers are exact: many times quicker than an SVD.
     """
     count, size = patterns.shape
-    require_room(8 * size * min(count, size), "the projection", "use hf.DenseMemory")
+    require_room(8 * size * min(count, size), *_TOO_LARGE)
     if count > size:
         return np.ascontiguousarray(_eigenpairs(gram_matrix(patterns))[1])
     values, vectors = _eigenpairs(gram_matrix(patterns.T))

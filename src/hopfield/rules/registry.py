@@ -97,6 +97,11 @@ def _setting(text: str) -> tuple[str, Any]:
 
 def chosen_rule(rule: RuleLike | None) -> Rule | None:
     """As `as_rule`, with None for a memory's default."""
+    if isinstance(rule, str) and rule in (Given.name, Custom.name):
+        raise InputError(
+            f'rule="{rule}" only says that no rule of the library made a network\'s weights; give '
+            "your function as rule=, or the weights to with_weights"
+        )
     return None if rule is None or rule == "default" else as_rule(rule)
 
 

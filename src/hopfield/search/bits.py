@@ -6,7 +6,7 @@ each block of patterns, and has no branch. Only the few blocks that matter are t
 
 import numpy as np
 
-from hopfield.core.aliases import Array, Floats, Signs
+from hopfield.core.aliases import Array, Floats, Mask, Signs
 from hopfield.core.errors import require_room_for_overlaps
 from hopfield.core.rows import Bits
 from hopfield.core.runs import Columns
@@ -34,6 +34,9 @@ from hopfield.search.matches import compare
 INDEX_BITS = 30
 INDEX, FAR = 2**INDEX_BITS - 1, 2**62
 
+KEPT_IN_ORDER = 128
+"""For more neighbours than this, sorting all the patterns is quicker than keeping the best."""
+
 _BLOCK = 16
 _FEWEST_FOR_LANES = 6
 
@@ -44,15 +47,10 @@ class BitIndex:
     def __init__(self, patterns: Bits) -> None:
         self.patterns = patterns
 
-    def nearest(self, probes: Signs, count: int, distinct: bool = False) -> tuple[Array, Array]:
-        """The `count` nearest to each probe, best first, and the cells in which each differs.
-
-        Of equals, the first leads. If they must be `distinct` and too few are, the rest are -1.
-        """
-        keys = np.empty((len(probes), count), np.int64)
-        work = self.work_space(len(probes))
-        _find_nearest(self.patterns.words, np.ascontiguousarray(probes), distinct, *work, keys)
-        return np.where(keys < FAR, keys & INDEX, -1), keys >> INDEX_BITS
+    def neighbours(self, probes: Signs, count: int) -> Array:
+        """The `count` nearest to each probe, best first and without copies; then -1."""
+        keys = self._least_keys(probes, count, True)[0]
+        return np.where(keys < FAR, keys & INDEX, -1)
 
     def work_space(self, probes: int) -> tuple[Array, Array, Array]:
         """What `scan` needs, for a batch of so many."""
@@ -65,16 +63,31 @@ class BitIndex:
         )
 
     def closest(self, probes: Signs) -> Columns:
-        """The `closest` pattern to each probe, its `rival`, and whether they are `ambiguous`."""
-        index, apart = self.nearest(probes, 2, distinct=True)
-        closest, rival = index[:, 0].copy(), np.where(index[:, 1] < 0, index[:, 0], index[:, 1])
-        return Columns(closest=closest, rival=rival, ambiguous=apart[:, 0] == apart[:, 1])
+        """The `closest` pattern to each probe, its `rival`, and whether they are `ambiguous`.
+
+        Unless it is `repeated` or ambiguous, the closest is stored only once.
+        """
+        keys, repeated = self._least_keys(probes, 2, True)
+        first, second = keys.T
+        rival, tied = np.where(second < FAR, second, first) & INDEX, first ^ second <= INDEX
+        return Columns(closest=first & INDEX, rival=rival, ambiguous=tied, repeated=repeated)
 
     def ranked(self, probes: Signs, count: int) -> Columns:
-        """The `index` and `distance` of the `count` nearest."""
-        index, apart = self.nearest(probes, count)
+        """The `index` and `distance` of the `count` nearest. Of equals, the first leads."""
         known = np.count_nonzero(probes, axis=1, keepdims=True)
-        return Columns(index=index, distance=apart / np.where(known, known, np.nan))
+        if count <= KEPT_IN_ORDER:
+            keys = self._least_keys(probes, count, False)[0]
+        else:
+            sums = np.empty((len(probes), len(self.patterns)), np.int64)
+            overlap_sums(self.patterns.words, probes, sums)
+            keys = np.sort((known - sums) // 2 << INDEX_BITS | np.arange(sums.shape[1]))[:, :count]
+        return Columns(
+            index=keys & INDEX, distance=(keys >> INDEX_BITS) / np.where(known, known, np.nan)
+        )
+
+    def first(self, count: int) -> "BitIndex":
+        """The same for the first so many patterns."""
+        return BitIndex(self.patterns[:count])
 
     def distances(self, probes: Signs, indices: Array) -> Floats:
         """The share of each probe's known cells that differ from its own one of these patterns."""
@@ -100,6 +113,12 @@ class BitIndex:
         """Which pattern each state is, or is most like."""
         return compare(self.patterns, states)
 
+    def _least_keys(self, probes: Signs, count: int, distinct: bool) -> tuple[Array, Mask]:
+        keys, repeated = np.empty((len(probes), count), np.int64), np.empty(len(probes), bool)
+        words, work = self.patterns.words, self.work_space(len(probes))
+        _find_nearest(words, np.ascontiguousarray(probes), distinct, *work, keys, repeated)
+        return keys, repeated
+
 
 @kernel
 def _find_nearest(
@@ -110,12 +129,14 @@ def _find_nearest(
     lanes: Array,
     minima: Array,
     keys: Array,
+    repeated: Mask,
 ) -> None:
     for row in range(len(probes)):
         lane = row % LANES
         if lane == 0:
             scan(patterns, probes[row : row + LANES], packed, lanes, minima)
-        least_keys(patterns, packed[0, lane], packed[1, lane], minima[:, lane], distinct, keys[row])
+        on, known = packed[0, lane], packed[1, lane]
+        repeated[row] = least_keys(patterns, on, known, minima[:, lane], distinct, keys[row])
 
 
 @kernel
@@ -134,33 +155,39 @@ def _find_equal(patterns: Array, states: Signs, bits: Array, indices: Array) -> 
 @helper
 def least_keys(
     patterns: Array, on: Array, known: Array, minima: Array, distinct: bool, keys: Array
-) -> None:
-    """Fill `keys` with one probe's least, in order, from the `minima` of its scan."""
-    keys[:] = FAR
-    for key in minima:
-        if key < keys[-1]:
-            _insert(patterns, key, distinct, keys)
-    limit, keys[:] = keys[-1] | INDEX, FAR
+) -> bool:
+    """Fill `keys` with one probe's least, in order, from the `minima` of its scan.
+
+    If they must be `distinct`, it returns whether it met any copies.
+    """
+    met = False
+    for place in range(len(keys)):
+        keys[place] = FAR
     for block in range(len(minima)):
-        if minima[block] <= limit and minima[block] < keys[-1]:
+        if minima[block] < keys[-1]:
+            met |= _insert(patterns, minima[block], distinct, keys)
+    for block in range(len(minima)):
+        if minima[block] < keys[-1]:
             for index in members(patterns, block):
                 key = known_distance(patterns[index], on, known) << INDEX_BITS | index
-                if key <= limit and key < keys[-1]:
-                    _insert(patterns, key, distinct, keys)
+                if minima[block] < key < keys[-1]:
+                    met |= _insert(patterns, key, distinct, keys)
+    return met
 
 
 @helper
-def _insert(patterns: Array, key: int, distinct: bool, keys: Array) -> None:
-    for kept in keys[: len(keys) if distinct else 0]:
-        if kept | INDEX == key | INDEX and not distance(
-            patterns[kept & INDEX], patterns[key & INDEX]
-        ):
-            return
-    place = len(keys) - 1
+def _insert(patterns: Array, key: int, distinct: bool, keys: Array) -> bool:
+    """The key takes the place of the last, or of a later copy of its pattern."""
+    place, is_copy = len(keys) - 1, False
+    for at in range(len(keys) if distinct else 0):
+        is_level = keys[at] | INDEX == key | INDEX
+        if is_level and not distance(patterns[keys[at] & INDEX], patterns[key & INDEX]):
+            place, key, is_copy = at, min(key, keys[at]), True
     while place and key < keys[place - 1]:
         keys[place] = keys[place - 1]
         place -= 1
     keys[place] = key
+    return is_copy
 
 
 @helper

@@ -20,6 +20,7 @@ from hopfield.kernels.compiled import helper, summing_helper
 
 EUCLIDEAN, DOT, COSINE, MANHATTAN = range(4)
 
+_LEAST = float(np.finfo(float).tiny)
 _INFINITY = int(np.float64(np.inf).view(np.int64))
 
 
@@ -32,44 +33,53 @@ class Measure(NamedTuple):
 
 
 class Nearest(NamedTuple):
-    """For each state: the best pattern, its copies, and the best one that differs from it.
+    """For each state, the best patterns so far and their costs, best first; then -1, at infinity.
 
-    If none differs, the runner-up is the leader, at an infinite cost.
+    If they are `distinct`, the first copy of a pattern stands for all, and `copies` counts the
+    best one's.
     """
 
-    leader: Array
-    copies: Array
+    index: Array  # type: ignore[assignment]
     cost: Floats
-    runner_up: Array
-    next_cost: Floats
+    copies: Array
+    distinct: bool
 
     @classmethod
-    def unsought(cls, count: int) -> "Nearest":
-        """The start of a search for this many states."""
-        whole, real = np.zeros((3, count), np.int64), np.empty((2, count))
-        real.fill(np.inf)
-        return cls(whole[0], whole[1], real[0], whole[2], real[1])
+    def unsought(cls, states: int, count: int, distinct: bool) -> "Nearest":
+        """The start of a search for the `count` best."""
+        shape = states, count
+        return cls(np.full(shape, -1), np.full(shape, np.inf), np.ones(states, int), distinct)
 
     def take(self, rows: Array) -> "Nearest":
         """The entries of some states."""
-        return Nearest(*(column[rows] for column in self))
+        return Nearest(self.index[rows], self.cost[rows], self.copies[rows], self.distinct)
 
     def put(self, rows: Array, other: "Nearest") -> None:
         """Give some states the entries of `other`."""
-        for column, new in zip(self, other, strict=True):
-            column[rows] = new
+        self.index[rows], self.cost[rows], self.copies[rows] = other[:3]
+
+    def best_two(self) -> tuple[Array, Array]:
+        """The leaders and the runners-up. With no other pattern, the runner-up is the leader."""
+        first, second = self.index[:, 0], self.index[:, 1]
+        return first.copy(), np.where(second < 0, first, second)
 
 
 @helper
 def consider(measure: Measure, found: Nearest, row: int, index: int, cost: float) -> None:
-    """Enter a pattern in a state's search. They come in order, so of equals the first leads."""
-    if cost < found.cost[row]:
-        found.runner_up[row], found.next_cost[row] = found.leader[row], found.cost[row]
-        found.leader[row], found.cost[row], found.copies[row] = index, cost, 1
-    elif cost == found.cost[row] and are_equal(measure, index, found.leader[row]):
-        found.copies[row] += 1
-    elif cost < found.next_cost[row]:
-        found.runner_up[row], found.next_cost[row] = index, cost
+    """Enter a pattern in a state's search, once. Of equals, the first pattern leads."""
+    indices, costs = found.index[row], found.cost[row]
+    place, is_copy = len(costs) - 1, False
+    for at in range(len(costs) if found.distinct and cost <= costs[-1] and cost < math.inf else 0):
+        if cost == costs[at] and are_equal(measure, index, indices[at]):
+            place, index, is_copy = at, min(index, indices[at]), True
+    if not (is_copy or (cost, index) < (costs[place], indices[place])):
+        return
+    while place and (cost, index) < (costs[place - 1], indices[place - 1]):
+        indices[place], costs[place] = indices[place - 1], costs[place - 1]
+        place -= 1
+    indices[place], costs[place] = index, cost
+    if place == 0:
+        found.copies[row] = found.copies[row] + 1 if is_copy else 1
 
 
 @helper
@@ -142,6 +152,9 @@ def half_square(pattern: Array, state: Floats, scale: float) -> float:
     for cell in range(len(state)):
         apart = offset(pattern[cell], state[cell], scale)
         total += apart * apart if apart == apart else 0.0
+    # Beside a huge pattern, the square of a small difference can underflow.
+    for cell in range(0 if total else len(state)):
+        total = _LEAST if abs(np.float64(pattern[cell]) - state[cell]) > 0 else total
     return total / 2
 
 

@@ -1,5 +1,7 @@
 """Real-valued patterns, compared with rows in their own units over the cells that are not NaN."""
 
+import copy
+
 import numpy as np
 
 from hopfield.core.aliases import Array, Floats
@@ -7,7 +9,8 @@ from hopfield.core.errors import require_room_for_overlaps
 from hopfield.core.rows import correlations, directions
 from hopfield.core.runs import SPURIOUS, STORED, Columns
 from hopfield.core.threads import cached, interruptible_slices
-from hopfield.search.costs import are_tied
+from hopfield.search.bits import KEPT_IN_ORDER
+from hopfield.search.costs import EUCLIDEAN, are_tied
 from hopfield.search.scaling import Scale, Standardized
 from hopfield.search.space import Similarity, Space
 
@@ -22,19 +25,34 @@ class RealIndex:
     Attributes:
         scaling: puts each column in its own standard deviations, if that is wanted.
         rows: the patterns, scaled so.
+        space: those under the similarity. It takes rows that have been `placed`.
     """
 
+    space: Space
+
     def __init__(
-        self, patterns: Array, similarity: Similarity = "euclidean", scale: Scale = "none"
+        self,
+        patterns: Array,
+        similarity: Similarity = "euclidean",
+        scale: Scale = "none",
+        before: "RealIndex | None" = None,
     ) -> None:
         self.patterns, self.similarity = patterns, similarity
-        self.scaling = Standardized(patterns) if scale == "columns" else None
+        is_scaled = scale == "columns"
+        self.scaling = (
+            Standardized(patterns, similarity in ("dot", "cosine")) if is_scaled else None
+        )
         self.rows = self.scaling.rows if self.scaling else patterns
+        self.space = Space(
+            self.rows, similarity, before.space if before and not is_scaled else None
+        )
 
-    @cached
-    def space(self) -> Space:
-        """`rows` under the similarity. It takes rows that have been `placed`."""
-        return Space(self.rows, self.similarity)
+    def first(self, count: int) -> "RealIndex":
+        """The same for the first so many patterns, scaled as they are among all."""
+        fewer = copy.copy(self)
+        fewer.patterns, fewer.rows = self.patterns[:count], self.rows[:count]
+        fewer.space = self.space.first(count)
+        return fewer
 
     def placed(self, rows: Array) -> Floats:
         """Rows in float64, and scaled as the patterns are."""
@@ -45,19 +63,30 @@ class RealIndex:
     def closest(self, probes: Array) -> Columns:
         """The `closest` pattern to each probe, its `rival`, and whether they are `ambiguous`."""
         found = self.space.nearest(self.placed(probes))
-        tied = are_tied.py_func(self.space.kind, found.cost, found.next_cost)  # type: ignore[attr-defined]
-        return Columns(closest=found.leader, rival=found.runner_up, ambiguous=tied)
+        tied = are_tied.py_func(self.space.kind, *found.cost.T)  # type: ignore[attr-defined]
+        return Columns(zip(("closest", "rival"), found.best_two(), strict=True), ambiguous=tied)
+
+    def neighbours(self, probes: Array, count: int) -> Array:
+        """The `count` nearest to each probe, best first and without copies; then -1."""
+        return self.space.nearest(self.placed(probes), count).index
 
     def ranked(self, probes: Array, count: int) -> Columns:
-        """The `index` and `distance` of the `count` nearest."""
-        states, space = self.placed(probes), self._euclidean
-        _, costs, errors = space.estimate(states)
-        bounds = np.partition(costs, count - 1, axis=1)[:, count - 1] + 2 * errors
-        rows, indices = np.nonzero(~(costs > bounds[:, None]))
-        apart = np.full(costs.shape, np.inf)
-        apart[rows, indices] = space.distances(states, rows.copy(), indices.copy())
-        index = apart.argsort(axis=1, kind="stable")[:, :count]
-        return Columns(index=index, distance=np.take_along_axis(apart, index, axis=1))
+        """The `index` and `distance` of the `count` best under the similarity."""
+        states, space = self.placed(probes), self.space
+        if count <= KEPT_IN_ORDER:
+            index, costs, *_ = space.nearest(states, count, distinct=False)
+        else:
+            index = (every := space.all_costs(states)).argsort(axis=1, kind="stable")[:, :count]
+            costs = np.take_along_axis(every, index, axis=1)
+        if space.is_distance:
+            known = np.count_nonzero(states == states, axis=1, keepdims=True)
+            costs = costs / np.where(known, known, np.nan)
+        apart = (
+            np.sqrt(2 * costs) / space.scale
+            if space.kind == EUCLIDEAN
+            else space.rescaled(costs, -1)
+        )
+        return Columns(index=index, distance=apart)
 
     def distances(self, probes: Array, indices: Array) -> Floats:
         """The root mean square from each probe to its own one of these patterns."""
@@ -76,13 +105,14 @@ class RealIndex:
         """Each state's `match`, its `nearest` pattern, and how like that it is."""
         placed = self.placed(states)
         found = self._euclidean.nearest(placed)
-        room = np.where(np.isinf(found.next_cost), 1, found.next_cost)
-        is_near = (found.cost <= _NEAR**2 * room) & ~np.isnan(placed).any(axis=1)
-        ends, patterns = directions(placed), directions(self.rows[found.leader])
+        leader, (cost, next_cost) = found.best_two()[0], found.cost.T
+        room = np.where(np.isinf(next_cost), 1, next_cost)
+        is_near = (cost <= _NEAR**2 * room) & ~np.isnan(placed).any(axis=1)
+        ends, patterns = directions(placed), directions(self.rows[leader])
         overlap = np.vecdot(ends, patterns)
         return Columns(
             match=np.where(is_near, STORED, SPURIOUS),
-            nearest=found.leader,
+            nearest=leader,
             wrong=np.zeros(len(states), int),
             overlap=overlap,
             correlation=correlations(ends, patterns, overlap),

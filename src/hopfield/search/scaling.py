@@ -41,24 +41,29 @@ class Standardized:
         rows: the patterns in those columns, as the network sees them.
     """
 
-    def __init__(self, rows: Array) -> None:
+    def __init__(self, rows: Array, from_means: bool) -> None:
         self._own = rows
-        low, _, self.varies, self._means, ranges, deviations = spreads_of(rows)
+        low, _, self.varies, self._origin, ranges, deviations = spreads_of(rows)
         self._units = ranges * deviations
+        if not from_means:
+            # A distance is the same from any origin, and one huge cell would drag a mean away.
+            self._origin = np.quantile(
+                rows[:, self.varies].astype(float), 0.5, axis=0, method="lower"
+            )
         if not self.varies.any():
-            self.varies, self._means = ~self.varies, np.zeros(len(low))
+            self.varies, self._origin = ~self.varies, np.zeros(len(low))
             self._units = np.where(low, abs(low), 1)
         self.rows = self.placed(rows)
 
     def placed(self, rows: Array) -> Floats:
         """The user's rows as the network sees them."""
         with np.errstate(over="ignore"):
-            return np.ascontiguousarray((rows[:, self.varies] - self._means) / self._units, float)
+            return np.ascontiguousarray((rows[:, self.varies] - self._origin) / self._units, float)
 
     def restored(self, states: Floats, nearest: Array, probes: Array, held: Mask | None) -> Floats:
         """States in the user's units. A cell that is its pattern's, or is held, is exactly that."""
         whole = self._own[nearest].astype(float)
-        blends = states * self._units + self._means
+        blends = states * self._units + self._origin
         whole[:, self.varies] = np.where(
             states == self.rows[nearest], whole[:, self.varies], blends
         )

@@ -1,12 +1,16 @@
-"""The exact two nearest patterns, by way of a copy of the patterns in 8 bits.
+"""The exact nearest patterns, by way of a copy of the patterns in 8 bits.
 
 A row's sketch is a step times whole numbers from -127 to 127, and its error e is how far the row
-lies from that. By the triangle inequality, a pattern x and a state s are no nearer than
+lies from that. If the sketches of a pattern x and a state s are d apart, the rows are at least
+d - e(x) - e(s) apart. For any share t, the square of that is at least
 
-    floor = |sketch of x - sketch of s| - e(x) - e(s)
+    floor = (1 - t) d^2 - 2 (e(x)^2 + e(s)^2) / t
 
 which takes a quarter of the reading that float32 does, and products of bytes. A pattern whose floor
-is beyond the runner-up cannot matter, and the few others get their exact cost.
+is beyond the best so far cannot matter, and the few others get their exact cost.
+
+A floor over the *head*, the first quarter of the cells, is a floor under the whole too. Where only
+the very nearest pattern is wanted, the heads alone rule out most of the others.
 """
 
 import math
@@ -15,19 +19,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hopfield.core.aliases import Array, Floats, Mask
-from hopfield.core.threads import check_interrupt, interruptible_slices
-from hopfield.kernels.bits import popcount
+from hopfield.core.aliases import Array, Floats
+from hopfield.core.threads import interruptible_slices
 from hopfield.kernels.compiled import helper, kernel, summing_helper
-from hopfield.kernels.lanes import (
-    LANES,
-    add_products,
-    aligned_zeros,
-    load,
-    set_lanes,
-    store,
-    zeros_like,
-)
+from hopfield.kernels.lanes import LANES, add_products, aligned_zeros, load, store, zeros_like
 from hopfield.search.costs import (
     EUCLIDEAN,
     Measure,
@@ -41,37 +36,60 @@ from hopfield.search.costs import (
 _MOST_CELLS = 2**16
 """The products of longer rows could overflow 32 bits."""
 _BYTES_BEAT_BLAS = platform.machine().lower() in ("x86_64", "amd64")
-_TILE_ROWS, _TILE_CELLS = 2**14, 2**23
+_TILE = 2**11
 _GROUP = 32
-"""States that share one reading of a tile."""
+"""States that share one reading of a tile of patterns."""
+_PRODUCTS_A_CALL = 2**33
 _FEW = 32
-"""A state gives up after this many exact costs in a tile, plus one pattern in so many."""
+"""A state gives up if a tile needs this many more exact costs, plus one pattern in so many."""
+_SLACK = 1 / 128
+"""t. The floor is tightest where the errors are this share of d, as they are in 8 bits."""
 _SHRINK, _SMALLEST, _LARGEST = 1 - 2.0**-18, 1e-12, 1e12
 """Floors are in float32. Shrunk squares cover its rounding, and these sizes keep to its range."""
+_TAKEN = 2**31 - 1
 
-_STEP, _SQUARE, _ERROR, _TOTAL = range(4)
+# A row's facts: its step; its own part of the floor, in whole and in its head; its levels' totals.
+_STEP, _PART, _HEAD_PART, _TOTAL, _HEAD_TOTAL = range(5)
 
 
 class Sketch(NamedTuple):
-    """`panels[panel, word, lane]` has four cells of a pattern, each plus 128.
+    """`heads[panel, word, lane]` has four cells of a pattern, each plus 128, and `tails` the rest.
 
-    `facts` has a row each for the patterns' steps, squared lengths, errors and totals.
+    Cells are measured from `centre`, and multiplied by `scale`. `facts` has a column for each
+    pattern. The arrays have room to spare, of which `filled[0]` rows are in use.
     """
 
-    panels: Array
+    heads: Array
+    tails: Array
     facts: Array
     centre: Floats
+    scale: float
+    filled: Array
 
     @classmethod
-    def of(cls, measure: Measure, centre: Floats) -> "Sketch":
-        count, size = measure.rows.shape
-        panels = aligned_zeros((-(-count // LANES), -(-size // 4), LANES), np.int32)
-        facts = np.zeros((4, len(panels) * LANES), np.float32)
-        facts[_SQUARE, count:] = np.inf
-        sketch, words = cls(panels, facts, centre), np.zeros(panels.shape[1], np.int32)
-        for tile in interruptible_slices(count, _tile_rows(measure)):
-            _fill(measure, sketch, tile.start, tile.stop, words)
-        return sketch
+    def blank(cls, rows: Array, centre: Floats) -> "Sketch":
+        """With room for some more than these rows, and a scale that suits a usual one."""
+        room, sample = (len(rows) + len(rows) // 4) // LANES + 1, rows[:: len(rows) // 32 + 1]
+        with np.errstate(over="ignore"):
+            usual = float(np.median(abs(sample - centre).max(axis=1)))
+        words, facts = -(-rows.shape[1] // 4), np.zeros((_TOTAL, room * LANES), np.float32)
+        heads, tails = (
+            aligned_zeros((room, each, LANES), np.int32)
+            for each in (words // 4, words - words // 4)
+        )
+        scale = 1 / min(max(usual or 1, 1e-300), 1e300)
+        return cls(heads, tails, facts, centre, scale, np.zeros(1, int))
+
+    def words(self, count: int) -> Array:
+        """Room for the sketches of so many rows."""
+        return np.zeros((count, self.heads.shape[1] + self.tails.shape[1]), np.int32)
+
+    def fill(self, rows: Array) -> None:
+        """Sketch the rows that are not yet in it."""
+        first, words = int(self.filled[0]), self.words(1)[0]
+        for part in interruptible_slices(len(rows) - first, _TILE):
+            _fill(rows, self, first + part.start, first + part.stop, words, np.empty(5))
+        self.filled[0] = len(rows)
 
 
 def suits(measure: Measure, states_are_few: bool) -> bool:
@@ -81,157 +99,245 @@ def suits(measure: Measure, states_are_few: bool) -> bool:
     return is_possible and (states_are_few or _BYTES_BEAT_BLAS)
 
 
-def nearest(measure: Measure, sketch: Sketch, states: Floats) -> tuple[Nearest, Array]:
-    """The best two for each state, and the states that the sketch is of no use to.
+class _Search(NamedTuple):
+    """The states, their sketches, and what is known so far, in the squares of the sketch's units.
+
+    `limits` are the floors past which no pattern matters, or -1 once a state has given up. `lowest`
+    is the lowest head. `floors` has the least that is known of each tile, apart from a `likely`
+    pattern, which is counted from 1. With `only_ties`, just the best pattern matters.
+    """
+
+    states: Floats
+    words: Array
+    facts: Floats
+    limits: Floats
+    lowest: Floats
+    floors: Floats
+    likely: Array
+    only_ties: bool
+    active: Array
+    sums: Array
+    keys: Array
+
+
+def search(
+    measure: Measure, sketch: Sketch, states: Floats, found: Nearest, only_ties: bool
+) -> Array:
+    """Fill in `found`, and return the states that the sketch is of no use to.
 
     Those have unknown cells, or lie far off or among more patterns than 8 bits tell apart.
     """
-    found, gave_up = Nearest.unsought(len(states)), np.zeros(len(states), bool)
-    group, padded, tile = min(len(states), _GROUP), sketch.facts.shape[1], _tile_rows(measure)
-    words, facts = np.zeros((group, sketch.panels.shape[1]), np.int32), np.empty((group, 4))
-    sums = np.empty((group, min(tile, padded)), np.int32)
-    for first in range(0, padded, tile):
-        check_interrupt()
-        _search(measure, sketch, first, states, words, facts, sums, found, gave_up)
-    return found, gave_up.nonzero()[0]
-
-
-def _tile_rows(measure: Measure) -> int:
-    return int(min(_TILE_CELLS // measure.rows.shape[1] // LANES * LANES, _TILE_ROWS))
+    count, (patterns, size) = len(states), measure.rows.shape
+    tiles, group = -(-patterns // _TILE), min(count, _GROUP)
+    has_heads = only_ties and tiles > 2
+    # A few states keep their heads' products, to which the tails' are then added.
+    kept = tiles if has_heads and count < _GROUP // 4 else 1
+    sums = np.empty((kept, group, min(_TILE, patterns + LANES)), np.int32)
+    bounds = np.empty(count), np.empty(count), np.zeros((count, tiles))
+    room = np.empty(group, int), sums, np.empty(sums.shape[2], np.int32)
+    sketches, likely = (sketch.words(count), np.empty((count, 5))), np.zeros((count, tiles), int)
+    work = _Search(states, *sketches, *bounds, likely, only_ties, *room)
+    for is_head in [True] * has_heads + [False]:
+        for part in interruptible_slices(tiles, _PRODUCTS_A_CALL // (_TILE * size * count + 1) + 1):
+            starts = not part.start and is_head == has_heads
+            _scan(measure, sketch, work, found, part.start, part.stop, starts, is_head)
+    return (work.limits < 0).nonzero()[0]
 
 
 @kernel
-def _fill(measure: Measure, sketch: Sketch, first: int, stop: int, words: Array) -> None:
+def _fill(rows: Array, sketch: Sketch, first: int, stop: int, words: Array, facts: Floats) -> None:
+    head = sketch.heads.shape[1]
     for index in range(first, stop):
-        _round(measure.rows[index], sketch.centre, measure.scale, words, sketch.facts[:, index])
+        _round(rows[index], sketch, words, facts)
+        for fact in range(_TOTAL):
+            sketch.facts[fact, index] = facts[fact]
         for word in range(len(words)):
-            sketch.panels[index // LANES, word, index % LANES] = words[word] ^ 0x80808080
+            panels, at = (sketch.heads, word) if word < head else (sketch.tails, word - head)
+            panels[index // LANES, at, index % LANES] = words[word] ^ 0x80808080
 
 
 @kernel
-def _search(
+def _scan(
     measure: Measure,
     sketch: Sketch,
-    first: int,
-    states: Floats,
-    words: Array,
-    facts: Floats,
-    sums: Array,
+    work: _Search,
     found: Nearest,
-    gave_up: Mask,
+    first: int,
+    stop: int,
+    starts: bool,
+    is_head: bool,
 ) -> None:
-    """Go on with the tile of patterns from `first`. `words`, `facts` and `sums` are work space."""
-    width = min(sums.shape[1], sketch.facts.shape[1] - first)
-    panels = sketch.panels[first // LANES : (first + width) // LANES]
-    for start in range(0, len(states), _GROUP):
-        group, hopeful = min(_GROUP, len(states) - start), 0
-        for place in range(group):
-            row = start + place
-            _round(states[row], sketch.centre, measure.scale, words[place], facts[place])
-            gave_up[row] |= facts[place, _ERROR] == math.inf
-            hopeful += not gave_up[row]
-        if hopeful:
-            _multiply(panels, words[:group], sums)
-        for place in range(group):
-            row, floors = start + place, sums[place, :width]
-            if not gave_up[row]:
-                _to_floors(sketch.facts, first, facts[place], floors)
-                gave_up[row] = not _narrow(measure, states[row], first, floors, found, row)
+    """Go through some tiles, with the states to which each may matter, a group at a time."""
+    for row in range(len(work.states) if starts else 0):
+        _round(work.states[row], sketch, work.words[row], work.facts[row])
+        work.limits[row] = work.lowest[row] = math.inf if work.facts[row, _STEP] else -1
+    is_kept = len(work.sums) > 1
+    for tile in range(first, stop):
+        start, group, sums = tile * _TILE, 0, work.sums[tile * is_kept]
+        keys = work.keys[: len(measure.rows) - start]
+        panels = slice(start // LANES, (start + len(keys) + LANES - 1) // LANES)
+        for last in range(len(work.states)):
+            if work.floors[last, tile] <= work.limits[last]:
+                work.active[group], group = last, group + 1
+            elif work.likely[last, tile] and work.limits[last] >= 0:
+                _measure(measure, sketch, work, found, last, work.likely[last, tile] - 1)
+            if group == _GROUP or last == len(work.states) - 1:
+                rows, group = work.active[:group], 0
+                # Kept products lie in their states' own places.
+                if is_head or not is_kept or len(rows) < len(work.states):
+                    _multiply(sketch.heads[panels], work.words, 0, rows, sums)
+                if not is_head:
+                    _multiply(sketch.tails[panels], work.words, sketch.heads.shape[1], rows, sums)
+                for place, row in enumerate(rows):
+                    least = _to_keys(
+                        sketch.facts, start, work.facts[row], is_head, sums[place], keys
+                    )
+                    if is_head:
+                        _note_head(measure, sketch, work, row, tile, keys, least)
+                    else:
+                        _narrow(measure, sketch, work, found, row, start, keys, least)
+
+
+@helper
+def _round(row: Array, sketch: Sketch, words: Array, facts: Floats) -> None:
+    """Sketch a row, four cells to a word. With an unknown or huge cell it has no step or floor."""
+    step = largest_change(sketch.centre, row) * sketch.scale / 127 + _SMALLEST
+    if step >= _LARGEST:
+        facts[_STEP], facts[_PART], facts[_HEAD_PART] = 0, -math.inf, -math.inf
+        return
+    levels, head = words.view(np.int8), 4 * sketch.heads.shape[1]
+    part, total = _round_cells(row[:head], sketch.centre, sketch.scale, step, levels)
+    facts[_STEP], facts[_HEAD_PART], facts[_HEAD_TOTAL] = step, part, total
+    part, total = _round_cells(row[head:], sketch.centre[head:], sketch.scale, step, levels[head:])
+    facts[_PART], facts[_TOTAL] = facts[_HEAD_PART] + part, facts[_HEAD_TOTAL] + total
 
 
 @summing_helper
-def _round(row: Array, centre: Floats, scale: float, words: Array, facts: Array) -> None:
-    """Sketch a row, four cells to a word. An unknown or huge cell makes its error infinite."""
-    step = largest_change(centre, row) * scale / 127 + _SMALLEST
-    if step >= _LARGEST:
-        facts[_STEP] = facts[_SQUARE] = facts[_TOTAL] = 0
-        facts[_ERROR] = math.inf
-        return
-    levels, per_step, square, error, total = words.view(np.int8), 1 / step, 0.0, 0.0, 0.0
+def _round_cells(
+    row: Array, centre: Floats, scale: float, step: float, levels: Array
+) -> tuple[float, float]:
+    per_step, square, error, total = 1 / step, 0.0, _SMALLEST**2, 0.0
     for cell in range(len(row)):
         value = offset(row[cell], centre[cell], scale)
         level = np.rint(value * per_step)
         levels[cell] = np.int32(level)
         square, total = square + level * level, total + level
         error += (value - level * step) ** 2
-    facts[_STEP], facts[_SQUARE] = step, square * step * step * _SHRINK
-    facts[_ERROR], facts[_TOTAL] = math.sqrt(error) + _SMALLEST, total
+    return (1 - _SLACK) * square * step * step * _SHRINK - 2 * error / _SLACK, total
 
 
 @helper
-def _multiply(panels: Array, states: Array, sums: Array) -> None:
-    """`sums[state, pattern]` gets their product. Four states at a time keep the multiplier busy."""
-    fours = len(states) // 4 * 4
-    for panel in range(len(panels)):
+def _multiply(panels: Array, states: Array, skip: int, rows: Array, sums: Array) -> None:
+    """`sums[place, pattern]` gets their product, after the `skip` words that are in it already.
+
+    Four states at a time keep the multiplier busy.
+    """
+    fours = len(rows) // 4 * 4
+    for panel in range(len(panels) if len(rows) else 0):
         patterns, start = panels[panel], panel * LANES
-        for row in range(0, fours, 4):
+        for at in range(0, fours, 4):
+            a, b = states[rows[at], skip:], states[rows[at + 1], skip:]
+            c, d = states[rows[at + 2], skip:], states[rows[at + 3], skip:]
             first = second = third = fourth = zeros_like(sums)
+            if skip:
+                first, second = load(sums[at], start), load(sums[at + 1], start)
+                third, fourth = load(sums[at + 2], start), load(sums[at + 3], start)
             for word in range(len(patterns)):
                 cells = load(patterns, word * LANES)
-                first = add_products(first, cells, states[row, word])
-                second = add_products(second, cells, states[row + 1, word])
-                third = add_products(third, cells, states[row + 2, word])
-                fourth = add_products(fourth, cells, states[row + 3, word])
-            store(sums[row], start, first)
-            store(sums[row + 1], start, second)
-            store(sums[row + 2], start, third)
-            store(sums[row + 3], start, fourth)
-        for row in range(fours, len(states)):
-            first = zeros_like(sums)
+                first = add_products(first, cells, a[word])
+                second = add_products(second, cells, b[word])
+                third = add_products(third, cells, c[word])
+                fourth = add_products(fourth, cells, d[word])
+            store(sums[at], start, first)
+            store(sums[at + 1], start, second)
+            store(sums[at + 2], start, third)
+            store(sums[at + 3], start, fourth)
+        for at in range(fours, len(rows)):
+            first, a = load(sums[at], start) if skip else zeros_like(sums), states[rows[at], skip:]
             for word in range(len(patterns)):
-                first = add_products(first, load(patterns, word * LANES), states[row, word])
-            store(sums[row], start, first)
+                first = add_products(first, load(patterns, word * LANES), a[word])
+            store(sums[at], start, first)
 
 
 @helper
-def _to_floors(facts: Array, first: int, own: Floats, sums: Array) -> None:
-    """Turn a state's products into the bits of its floors, which are in the same order."""
-    steps, squares, errors = facts[_STEP, first:], facts[_SQUARE, first:], facts[_ERROR, first:]
-    twice, square = np.float32(2 * own[_STEP]), np.float32(own[_SQUARE])
-    error, excess, zero = np.float32(own[_ERROR]), np.int32(128 * own[_TOTAL]), np.float32(0)
-    for column in range(len(sums)):
+def _to_keys(facts: Array, first: int, own: Floats, is_head: bool, sums: Array, keys: Array) -> Any:
+    """Turn a state's products into keys, and return the least.
+
+    A key is the bits of a floor, which are in the same order, with its column in the lowest.
+    """
+    steps, parts = facts[_STEP, first:], facts[_PART + is_head, first:]
+    twice, part = np.float32(2 * (1 - _SLACK) * own[_STEP]), np.float32(own[_PART + is_head])
+    excess, least = np.int32(128 * own[_TOTAL + is_head]), np.int32(_TAKEN)
+    for column in range(len(keys)):
         product = twice * steps[column] * np.float32(np.int32(sums[column] - excess))
-        apart = np.sqrt(max(squares[column] + square - product, zero))
-        sums[column] = np.float32(max(apart - errors[column] - error, zero)).view(np.int32)
+        bits = max(np.float32(parts[column] + part - product).view(np.int32), np.int32(0))
+        key = keys[column] = np.int32(bits & -_TILE | column)
+        least = min(least, key)
+    return least
+
+
+@helper
+def _note_head(
+    measure: Measure, sketch: Sketch, work: _Search, row: int, tile: int, keys: Array, least: Any
+) -> None:
+    """A pattern whose head is the lowest so far may be the nearest, so its cost is a good limit."""
+    if _floor_of(least) < work.lowest[row]:
+        index, work.lowest[row] = tile * _TILE + least % _TILE, _floor_of(least)
+        cost = half_square(measure.rows[index], work.states[row], measure.scale)
+        _lower_limit(measure, sketch, work, row, cost)
+        work.likely[row, tile], least = index + 1, _next_least(keys, least)
+    work.floors[row, tile] = _floor_of(least) if least < _TAKEN else math.inf
 
 
 @helper
 def _narrow(
-    measure: Measure, state: Floats, first: int, floors: Array, found: Nearest, row: int
-) -> bool:
-    """Consider each pattern that its floor does not rule out. False if they are too many."""
-    limit = found.next_cost[row] if first else _first_limit(measure, state, floors)
-    reach, allowed = _as_floor(limit), _FEW + len(floors) // _FEW
-    for start in range(0, len(floors), LANES):
-        near = set_lanes(load(floors, start) <= reach)
-        while near:
-            index = first + start + popcount(~near & (near - 1))
-            near, allowed = near & (near - 1), allowed - 1
-            if allowed < 0:
-                return False
-            if index < len(measure.rows):
-                cost = half_square(measure.rows[index], state, measure.scale)
-                consider(measure, found, row, index, cost)
-                if found.next_cost[row] < limit:
-                    limit, reach = found.next_cost[row], _as_floor(found.next_cost[row])
-    return True
+    measure: Measure,
+    sketch: Sketch,
+    work: _Search,
+    found: Nearest,
+    row: int,
+    first: int,
+    keys: Array,
+    least: Any,
+) -> None:
+    """Consider each pattern that its floor does not rule out, from the lowest floor up."""
+    measured = 0
+    while least < _TAKEN and _floor_of(least) <= work.limits[row]:
+        if measured == found.cost.shape[1] + 2:
+            left = 0
+            for key in keys:
+                left += _floor_of(key) <= work.limits[row]
+            if left > _FEW + len(keys) // _FEW:
+                work.limits[row] = -1
+                return
+        _measure(measure, sketch, work, found, row, first + least % _TILE)
+        least, measured = _next_least(keys, least), measured + 1
 
 
 @helper
-def _first_limit(measure: Measure, state: Floats, floors: Array) -> float:
-    """A cost that the runner-up's cannot pass, from two patterns with about the lowest floors."""
-    taken, least, most = np.int32(-1), math.inf, 0.0
-    for _ in range(2):
-        best = np.int32(2**31 - 1)
-        for column in range(len(floors)):
-            key = np.int32(floors[column] & -_TILE_ROWS | column)
-            best = min(best, key if key > taken else np.int32(2**31 - 1))
-        cost = half_square(measure.rows[best % _TILE_ROWS], state, measure.scale)
-        taken, least, most = best, min(least, cost), max(most, cost)
-    # Two of the same cost may be copies.
-    return most if least < most else math.inf
+def _measure(
+    measure: Measure, sketch: Sketch, work: _Search, found: Nearest, row: int, index: int
+) -> None:
+    cost = half_square(measure.rows[index], work.states[row], measure.scale)
+    consider(measure, found, row, index, cost)
+    _lower_limit(measure, sketch, work, row, found.cost[row, 0 if work.only_ties else -1])
 
 
 @helper
-def _as_floor(cost: float) -> Any:
-    return np.float32(math.sqrt(2 * cost)).view(np.int32)
+def _next_least(keys: Array, least: Any) -> Any:
+    keys[least % _TILE] = least = np.int32(_TAKEN)
+    for column in range(len(keys)):
+        least = min(least, keys[column])
+    return least
+
+
+@helper
+def _lower_limit(measure: Measure, sketch: Sketch, work: _Search, row: int, cost: float) -> None:
+    """Ties, and costs so small that they underflow, stay within the limit."""
+    units = sketch.scale / measure.scale
+    work.limits[row] = min(work.limits[row], 2 * (cost / _SHRINK + 1e-300) * units * units)
+
+
+@helper
+def _floor_of(key: Any) -> Any:
+    return np.int32(key & -_TILE).view(np.float32)

@@ -6,13 +6,14 @@ a floor under them. Only the patterns that might matter then get an exact cost.
 
 import math
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
 from hopfield.core.aliases import Array, Floats
 from hopfield.core.errors import InputError
-from hopfield.core.threads import cached, interruptible_slices
+from hopfield.core.rows import grown, range_of
+from hopfield.core.threads import Lock, cached, interruptible_slices
 from hopfield.kernels.compiled import kernel, summing_helper
 from hopfield.search import sketch
 from hopfield.search.costs import (
@@ -38,6 +39,8 @@ _FEWEST_STATES = 4
 _FEWEST_PATTERNS = 24
 """With fewer states or patterns than these, exact costs are quicker than estimates."""
 
+_sketching = Lock()
+
 
 class Estimate(NamedTuple):
     """`costs[state, pattern]` from the pattern `first` on, each within its state's error."""
@@ -50,29 +53,65 @@ class Estimate(NamedTuple):
 class Space:
     """Patterns under one similarity. A cost here is the true one times `scale` to its `power`."""
 
-    def __init__(self, rows: Array, similarity: Similarity) -> None:
+    rows: Array
+    span: tuple[float, float]
+
+    def __init__(self, rows: Array, similarity: Similarity, before: "Space | None" = None) -> None:
+        """`before` is the space of the first of these rows, whose work need not be done again."""
         kind = SIMILARITIES.index(similarity)
+        new, low, high = rows, math.inf, -math.inf
+        if before:
+            new, (low, high) = rows[len(before.rows) :], before.span
+        least, most = range_of(new)
+        self.span = low, high = min(low, least), max(high, most)
         # Numba has no arithmetic for these two.
+        if rows.dtype == np.float16:
+            rows = grown(before.rows if before else rows[:0], new.astype(np.float32))
         rows = rows.view(np.uint8) if rows.dtype == bool else rows
-        rows = rows.astype(np.float32) if rows.dtype == np.float16 else rows
-        low, high = float(rows.min()), float(rows.max())
         self.is_distance = kind in (EUCLIDEAN, MANHATTAN)
-        if self.is_distance and math.isinf(high - low):
+        if self.is_distance and high - low == math.inf:
             raise InputError("the patterns' range is too wide for a float; divide them by 10")
         self.power = {COSINE: 0, MANHATTAN: 1}.get(kind, 2)
         extent = high / 2 - low / 2 if self.is_distance else max(high, -low) / 2
         self._exponent = -max(math.frexp(extent)[1], -1000)
         self.scale = 2.0**self._exponent
         self.rows, self.kind, self.measure = rows, kind, Measure(rows, self.scale, kind)
+        self._begun: tuple[sketch.Sketch, int] | None = None if before is None else before._begun
+        """A sketch of the first so many rows."""
 
-    def nearest(self, states: Floats, estimate: Estimate | None = None) -> Nearest:
-        """The exact best two for each state. Of equals, the first pattern leads."""
+    def nearest(
+        self,
+        states: Floats,
+        count: int = 2,
+        distinct: bool = True,
+        *,
+        only_ties: bool = False,
+        estimate: Estimate | None = None,
+    ) -> Nearest:
+        """The exact best `count` for each state; with `only_ties`, just the first's equals."""
+        if (
+            self.kind == COSINE
+            and ((states == 0).any(axis=1) & ~(abs(states) > 0).any(axis=1)).any()
+        ):
+            raise InputError('a probe that is all 0 has no direction; use similarity="euclidean"')
+        found = Nearest.unsought(len(states), count, distinct)
         if estimate is None and sketch.suits(self.measure, len(states) < _FEWEST_STATES):
-            found, left = sketch.nearest(self.measure, self._sketch, states)
-            if len(left):
-                found.put(left, self._nearest_unsketched(states[left]))
+            if len(left := sketch.search(self.measure, self._sketch, states, found, only_ties)):
+                again = Nearest.unsought(len(left), count, distinct)
+                found.put(left, self._search_unsketched(states[left], again, None))
             return found
-        return self._nearest_unsketched(states, estimate)
+        return self._search_unsketched(states, found, estimate)
+
+    def all_costs(self, states: Floats) -> Floats:
+        """Exact, as [state, pattern]."""
+        return np.hstack([self._exact_costs(states, part) for part in self._parts()])
+
+    def first(self, count: int) -> "Space":
+        """The same space, with only the first so many patterns."""
+        fewer = Space(self.rows[:count], cast(Similarity, SIMILARITIES[self.kind]))
+        if sketch.suits(fewer.measure, False):
+            fewer._sketch = self._sketch
+        return fewer
 
     def distances(self, states: Floats, rows: Array, indices: Array) -> Floats:
         """The root mean square, over the known cells, from these states to these patterns."""
@@ -109,9 +148,7 @@ class Space:
         """Estimates for one tile of patterns after another. An error of infinity says nothing."""
         if self.is_exact_for(len(states)):
             for part in self._parts():
-                costs = np.empty((len(states), len(self.rows[part])))
-                _exact_costs(self.measure, states, part.start, costs)
-                yield Estimate(part.start, costs, np.zeros(len(states)))
+                yield Estimate(part.start, self._exact_costs(states, part), np.zeros(len(states)))
             return
         placed, squares = np.empty(states.shape, dtype), np.empty(len(states), dtype)
         _place(states, self.centre, self.scale, placed, squares)
@@ -152,29 +189,41 @@ class Space:
         """Distances are estimated from here, so an offset in the data costs no digits."""
         if self.kind != EUCLIDEAN:
             return np.zeros(self.rows.shape[1])
-        sample = self.rows[:: len(self.rows) // 256 + 1]
-        return np.asarray((sample / np.float64(len(sample))).sum(axis=0))
+        # One huge row would take a mean far from all the others.
+        sample = self.rows[
+            :: len(self.rows) * self.rows.shape[1] // _TILE_CELLS + len(self.rows) // 64 + 1
+        ]
+        return np.asarray(np.sort(sample, axis=0)[len(sample) // 2], float)
 
     @cached
     def lengths(self) -> Floats:
         """Each pattern's scaled distance from the centre."""
         return np.concatenate([np.sqrt(squares) for _, _, squares in self.tiles(np.float64)])
 
-    def _nearest_unsketched(self, states: Floats, estimate: Estimate | None = None) -> Nearest:
-        found = Nearest.unsought(len(states))
-        if estimate is None and self.is_exact_for(len(states)):
-            for part in self._parts():
-                _consider_all(self.measure, states, part.start, part.stop, found)
-        else:
-            for tile in self.estimates(states, np.float32) if estimate is None else [estimate]:
-                _narrow(self.measure, states, tile, found)
-        if np.count_nonzero(np.isfinite(found.cost)) < len(states):
+    def _exact_costs(self, states: Floats, part: slice) -> Floats:
+        costs = np.empty((len(states), part.stop - part.start))
+        _exact_costs(self.measure, states, part.start, costs)
+        return costs
+
+    def _search_unsketched(
+        self, states: Floats, found: Nearest, estimate: Estimate | None
+    ) -> Nearest:
+        for tile in self.estimates(states, np.float32) if estimate is None else [estimate]:
+            _narrow(self.measure, states, tile, found)
+        if np.count_nonzero(np.isfinite(found.cost[:, 0])) < len(states):
             raise InputError("probe is too far from the patterns to measure; check its units")
         return found
 
     @cached
     def _sketch(self) -> sketch.Sketch:
-        return sketch.Sketch.of(self.measure, self.centre)
+        """The one begun is filled further, unless it is full or other rows have gone into it."""
+        with _sketching:
+            own, count = self._begun or (None, 0)
+            if own is None or own.filled[0] != count or own.facts.shape[1] < len(self.rows):
+                own = sketch.Sketch.blank(self.rows, self.centre)
+            own.fill(self.rows)
+        self._begun = own, len(self.rows)
+        return own
 
     @cached
     def _tile_rows(self) -> int:
@@ -199,24 +248,17 @@ def _exact_costs(measure: Measure, states: Floats, first: int, costs: Floats) ->
 
 
 @kernel
-def _consider_all(measure: Measure, states: Floats, first: int, stop: int, found: Nearest) -> None:
-    for row in range(len(states)):
-        for index in range(first, min(stop, len(measure.rows))):
-            consider(measure, found, row, index, cost_of(measure, index, states[row]))
-
-
-@kernel
 def _narrow(measure: Measure, states: Floats, estimate: Estimate, found: Nearest) -> None:
     for row in range(len(states)):
         costs, error = estimate.costs[row], estimate.errors[row]
-        limit = found.next_cost[row] + error
+        limit = found.cost[row, -1] + error
         for column in range(len(costs)):
             if costs[column] > limit:
                 continue
             index = estimate.first + column
             cost = cost_of(measure, index, states[row]) if error else costs[column]
             consider(measure, found, row, index, cost)
-            limit = found.next_cost[row] + error
+            limit = found.cost[row, -1] + error
 
 
 @kernel

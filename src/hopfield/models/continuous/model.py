@@ -21,7 +21,7 @@ from hopfield.core.threads import single_threaded_blas
 from hopfield.core.weights import ROUNDING, Factors, Matrix
 from hopfield.dynamics.graded import GAIN, gains_of
 from hopfield.dynamics.plan import sweep_limit
-from hopfield.models.base import Runner, Streams
+from hopfield.models.base import Job, Runner
 from hopfield.models.continuous.activations import ACTIVATIONS, Activation
 from hopfield.models.continuous.flow import Flow, Integration
 from hopfield.models.pairwise import OneLayer
@@ -82,8 +82,7 @@ class Continuous(OneLayer):
     def runner(
         self,
         circuit: "Circuit",
-        streams: Streams,
-        count: int,
+        job: Job,
         *,
         max_time: float | None = None,
         max_sweeps: int | None = None,

@@ -18,7 +18,7 @@ from hopfield.core.threads import cached
 from hopfield.dynamics.descent import Descent, chunk_size
 from hopfield.dynamics.landscape import Landscape
 from hopfield.dynamics.plan import UPDATES, Plan
-from hopfield.models.base import BatchModel, Runner, Streams
+from hopfield.models.base import BatchModel, Job, Runner
 from hopfield.models.dense import shortcut
 from hopfield.models.dense.exponential import TIE, Exponential
 from hopfield.models.dense.polynomial import Polynomial
@@ -63,16 +63,19 @@ class Dense(BatchModel):
     def energy(self, states: Signs, landscape: "_DenseLandscape") -> Floats:
         return landscape.energies(states)
 
-    def runner(
-        self, landscape: "_DenseLandscape", streams: Streams, count: int, **options: Any
-    ) -> Runner:
+    def runner(self, landscape: "_DenseLandscape", job: Job, **options: Any) -> Runner:
         patterns, storage = landscape.patterns, landscape.storage
         plan = Plan.checked(patterns.size, **options)
         if plan.kind.graded:
             raise InputError(f'update="{plan.update}" is for pairwise networks; leave it out')
-        if plan.is_default and not self.is_named:
+        if isinstance(storage, Polynomial):
+            landscape = landscape.laid_out
+        elif plan.is_default and not self.is_named:
             landscape = landscape.following_leader
-        seeds, size = streams(count), min(chunk_size(count, patterns.size), landscape.rows_at_once)
+        seeds, size = (
+            job.seeds(),
+            min(chunk_size(job.probes, patterns.size), landscape.rows_at_once),
+        )
 
         def descend(chunk: Chunk) -> Columns:
             descent = Descent(landscape, plan, chunk.rows, seeds[chunk.part])
@@ -108,6 +111,10 @@ class _DenseLandscape(Landscape):
     @property
     def patterns(self) -> Bits:
         return Bits(self.source, self.bias.shape[1])
+
+    @cached
+    def laid_out(self) -> Self:
+        return replace(self, storage=cast(Polynomial, self.storage).laid_out())
 
     @cached
     def following_leader(self) -> Self:

@@ -39,7 +39,11 @@ class Polynomial(NamedTuple):
             powers = (overlaps / size) ** degree
         if degree % 2 == 0:
             slopes *= np.sign(overlaps)
-        return cls(np.ascontiguousarray(bits.T).view(np.int64), float(degree), powers, slopes)
+        return cls(bits.view(np.int64).T, float(degree), powers, slopes)
+
+    def laid_out(self) -> Self:
+        """With each word's patterns side by side, as a descent reads them."""
+        return self._replace(columns=np.ascontiguousarray(self.columns))
 
     def weighted_sum(self, cache: Array, unit: int, value: int) -> Any:
         words, bit = self.columns[np.int64(unit) >> 6], np.int64(unit) & 63

@@ -11,10 +11,11 @@ from hopfield.core.options import finite_numbers, one_of, positive_number
 from hopfield.core.runs import MIXTURE, SPURIOUS, Chunk, Columns
 from hopfield.core.threads import in_chunks
 from hopfield.dynamics.plan import sweep_limit
-from hopfield.models.base import BatchModel, Runner, Streams
+from hopfield.models.base import BatchModel, Job, Runner
 from hopfield.models.modern.attention import SEPARATIONS, Attention, Separation
 from hopfield.models.modern.retrieval import Retrieval
 from hopfield.models.modern.shortcut import own_betas, to_leaders
+from hopfield.search.costs import EUCLIDEAN
 from hopfield.search.reals import RealIndex
 from hopfield.search.scaling import Scale, Standardized
 from hopfield.search.space import SIMILARITIES, Estimate, Similarity
@@ -37,14 +38,14 @@ class Modern(BatchModel):
     beta: float | None = None
     similarity: Similarity | None = None
     separation: Separation | None = None
-    scale: Scale = "none"
+    scale: Scale | None = "none"
 
     def __post_init__(self) -> None:
         if self.beta is not None:
             object.__setattr__(self, "beta", positive_number("beta", self.beta))
         one_of("similarity", self.settings["similarity"], SIMILARITIES)
         one_of("separation", self.settings["separation"], SEPARATIONS)
-        one_of("scale", self.scale, ("columns", "none"))
+        one_of("scale", "none" if self.scale is None else self.scale, ("columns", "none"))
 
     @property
     def is_named(self) -> bool:
@@ -59,10 +60,15 @@ class Modern(BatchModel):
         }
 
     def learn(self, patterns: Array) -> Learned:
-        index = RealIndex(patterns, self.similarity or "euclidean", self.scale)
-        if self.similarity == "cosine" and not (nonzero := index.rows.any(axis=1)).all():
+        return self.extended(None, patterns)
+
+    def extended(self, learned: Learned | None, patterns: Array) -> Learned:
+        before = None if learned is None else learned.index
+        index = RealIndex(patterns, self.similarity or "euclidean", self.scale or "none", before)
+        first = len(before.rows) if before and not index.scaling else 0
+        if self.similarity == "cosine" and not (nonzero := index.rows[first:].any(axis=1)).all():
             raise InputError(
-                f"pattern {nonzero.argmin()} is all 0, so it has no direction; "
+                f"pattern {first + nonzero.argmin()} is all 0, so it has no direction; "
                 'leave it out, or use similarity="euclidean"'
             )
         return Learned(index, Attention(index.space, self.separation or "softmax"))
@@ -88,20 +94,30 @@ class Modern(BatchModel):
     def runner(
         self,
         learned: Learned,
-        streams: Streams,
-        count: int,
+        job: Job,
         *,
         beta: Any = None,
         max_sweeps: int | None = None,
         record: bool = False,
     ) -> Runner:
         limit, record = sweep_limit(max_sweeps), one_of("record", record, (False, True))
-        betas = self._betas(beta, learned, count)
+        betas = self._betas(beta, learned, job.probes)
+
+        # The runner-up only sets a probe's own beta, and with it the energy. Those can wait.
+        is_plain = (
+            betas is None and limit > 1 and not record and learned.index.space.kind == EUCLIDEAN
+        )
 
         def run(chunk: Chunk) -> Columns:
-            return _run(learned, chunk, None if betas is None else betas[chunk.part], limit, record)
+            own = None if betas is None else betas[chunk.part]
+            only_ties = is_plain and not job.wants_rivals and chunk.held is None
+            ends = _run(learned, chunk, own, limit, record, only_ties)
+            if only_ties:
+                del ends["energy"], ends["scaled_beta"]
+                ends["probes"] = chunk.rows.copy()
+            return ends
 
-        return Runner(run, _chunk_size(learned.attention, count, are_scored=betas is not None))
+        return Runner(run, _chunk_size(learned.attention, job.probes, are_scored=betas is not None))
 
     def _betas(self, beta: Any, learned: Learned, count: int) -> Floats | None:
         """One for each probe, in the units of the scaled costs."""
@@ -148,12 +164,14 @@ def _chunk_size(attention: Attention, count: int, are_scored: bool) -> int:
     return min(size, scored) if are_scored else size
 
 
-def _run(learned: Learned, chunk: Chunk, betas: Floats | None, limit: int, record: bool) -> Columns:
+def _run(
+    learned: Learned, chunk: Chunk, betas: Floats | None, limit: int, record: bool, only_ties: bool
+) -> Columns:
     index, attention = learned
     space, scaling, probes = index.space, index.scaling, index.placed(chunk.rows)
     held = chunk.held[:, scaling.varies] if scaling and chunk.held is not None else chunk.held
     estimate = None if betas is None else space.estimate(probes)
-    found = space.nearest(probes, estimate)
+    found = space.nearest(probes, only_ties=only_ties, estimate=estimate)
     sure, ends = to_leaders(attention, probes, held, found, betas, 0 if record else limit)
     rows = (~sure).nonzero()[0]
     if record or len(rows):

@@ -71,7 +71,7 @@ class Retrieval:
     def _start_from_leaders(self, rows: Array, kept: Mask | bool, found: Nearest) -> None:
         """Give these probes their nearest patterns' cells, but for the `kept` ones."""
         space = self.attention.space
-        self.states[rows] = np.where(kept, self.probes[rows], space.rows[found.leader[rows]])
+        self.states[rows] = np.where(kept, self.probes[rows], space.rows[found.index[rows, 0]])
         found.put(rows, space.nearest(self.states[rows]))
 
     def _strays(self, found: Nearest, tied: Mask) -> Array:
@@ -79,7 +79,7 @@ class Retrieval:
         rows = np.flatnonzero(tied & (self.status == FIXED_POINT))
         reached, least = (
             self.attention.space.distances(self.probes, rows, patterns[rows])
-            for patterns in (self.leader, found.leader)
+            for patterns in (self.leader, found.index[:, 0])
         )
         return np.asarray(rows[reached > least * (1 + ROUNDING)])
 

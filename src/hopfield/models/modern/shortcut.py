@@ -59,9 +59,10 @@ def to_leaders(
     )
     if held is not None:
         sure &= ~(held & (states != probes)).any(axis=1)
-    ends = landed(found.leader)
+    closest, rival = found.best_two()
+    ends = landed(closest)
     ends.update(states=states, status=np.full(count, FIXED_POINT), sweeps=sweeps, energy=energy)
-    ends.update(closest=found.leader.copy(), rival=found.runner_up.copy(), ambiguous=tied)
+    ends.update(closest=closest, rival=rival, ambiguous=tied)
     ends.update(distance=apart, scaled_beta=used, copies=found.copies, queries=[None] * count)
     return sure, ends
 
@@ -73,7 +74,7 @@ def own_betas(attention: Attention, found: Nearest) -> Floats:
     _gaps(space.kind, found, gaps, tied)
     if tied.any():
         # A tie has no gap. A gentle beta keeps rounding from picking a side.
-        pair = np.stack([found.leader[tied], found.runner_up[tied]])
+        pair = found.index[tied].T
         points = space.rows[pair].astype(float) * space.scale
         if space.kind == COSINE:
             points /= space.lengths[pair][..., None]
@@ -97,8 +98,8 @@ def _end_on_leaders(
     sure, tied, states, sweeps, used, energies, distances = results
     count, kind = len(measure.rows), measure.kind
     for row in range(len(probes)):
-        leader, copies = found.leader[row], found.copies[row]
-        gap, tied[row] = _gap(kind, found.cost[row], found.next_cost[row])
+        leader, copies = found.index[row, 0], found.copies[row]
+        gap, tied[row] = _gap(kind, found.cost[row, 0], found.cost[row, 1])
         own = _beta(reach, gap)
         beta = used[row] = betas[row] if len(betas) else own
         pattern, probe, state = measure.rows[leader], probes[row], states[row]
@@ -119,7 +120,7 @@ def _end_on_leaders(
 @kernel
 def _gaps(kind: int, found: Nearest, gaps: Floats, tied: Mask) -> None:
     for row in range(len(gaps)):
-        gaps[row], tied[row] = _gap(kind, found.cost[row], found.next_cost[row])
+        gaps[row], tied[row] = _gap(kind, found.cost[row, 0], found.cost[row, 1])
 
 
 @kernel

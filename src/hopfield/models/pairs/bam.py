@@ -26,7 +26,7 @@ from hopfield.dynamics.descent import draw_undecided
 from hopfield.dynamics.plan import sweep_limit
 from hopfield.kernels.bits import overlap_sums
 from hopfield.kernels.compiled import kernel
-from hopfield.models.base import BatchModel, Runner, Streams
+from hopfield.models.base import BatchModel, Job, Runner
 from hopfield.models.pairs.links import Link, Sides, hebb_link, pseudo_inverse_link
 from hopfield.rules.base import Rule
 from hopfield.rules.hebb import Hebb
@@ -127,15 +127,14 @@ class Bidirectional(BatchModel):
     def runner(
         self,
         links: Links,
-        streams: Streams,
-        count: int,
+        job: Job,
         *,
         from_outputs: bool = False,
         max_sweeps: int | None = None,
         record: bool = False,
     ) -> Runner:
         limit, record = sweep_limit(max_sweeps), one_of("record", record, (False, True))
-        seeds, size = streams(count), links.sides.inputs.size
+        seeds, size = job.seeds(), links.sides.inputs.size
         way = slice(None, None, -1 if from_outputs else 1)
 
         def sides(rows: Array) -> list[Array]:

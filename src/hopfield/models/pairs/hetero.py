@@ -19,7 +19,7 @@ from hopfield.core.threads import cached, single_threaded_blas
 from hopfield.core.wording import counted
 from hopfield.dynamics.descent import chunk_size, draw_undecided
 from hopfield.dynamics.plan import Plan
-from hopfield.models.base import BatchModel, Runner, Streams
+from hopfield.models.base import BatchModel, Job, Runner
 from hopfield.models.pairs.links import Link, Sides, hebb_map, pseudo_inverse_link
 from hopfield.models.pairwise import Network, Pairwise
 from hopfield.rules.base import Rule
@@ -98,14 +98,18 @@ class Hetero(BatchModel):
     def energy(self, states: Signs, layers: Layers) -> Floats:
         raise InputError("a one-way map has no energy; ask its input_layer or output_layer")
 
-    def runner(self, layers: Layers, streams: Streams, count: int, **options: Any) -> Runner:
+    def runner(self, layers: Layers, job: Job, **options: Any) -> Runner:
         one_of("record", options.get("record", False), (False, True))
         Plan.checked(1, **options)
         first, second = layers.networks
-        drawn = streams(2 * count if first else count)
-        seeds = drawn[len(drawn) - count :]
-        repair = first and self.layer.runner(first, lambda _: drawn, count, **options)
-        clean_up = second and self.layer.runner(second, lambda _: seeds, count, **options)
+        drawn = job.streams(2 * job.probes if first else job.probes)
+        seeds = drawn[len(drawn) - job.probes :]
+        repair = first and self.layer.runner(
+            first, job._replace(streams=lambda _: drawn), **options
+        )
+        clean_up = second and self.layer.runner(
+            second, job._replace(streams=lambda _: seeds), **options
+        )
 
         def run(chunk: Chunk) -> Columns:
             inputs = repair.run(chunk) if repair else _untouched(chunk.rows)
@@ -128,7 +132,7 @@ class Hetero(BatchModel):
             return ends
 
         inputs, outputs = layers.sides
-        return Runner(run, chunk_size(count, max(inputs.size, outputs.size, len(inputs))))
+        return Runner(run, chunk_size(job.probes, max(inputs.size, outputs.size, len(inputs))))
 
     def stable(self, layers: Layers, places: Array) -> Mask:
         """Whether each input maps to its own output, and each correcting layer holds its side."""

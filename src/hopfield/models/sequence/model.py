@@ -22,7 +22,7 @@ from hopfield.core.threads import cached, interruptible_slices
 from hopfield.core.weights import Matrix
 from hopfield.kernels.bits import bits_set, blend, known_distance, pack_state
 from hopfield.kernels.compiled import helper, kernel
-from hopfield.models.base import BatchModel, Runner, Streams
+from hopfield.models.base import BatchModel, Job, Runner
 from hopfield.models.sequence.order import Sequences
 from hopfield.rules.hebb import Hebb
 from hopfield.search.bits import BitIndex
@@ -73,8 +73,7 @@ class Replay(BatchModel):
     def runner(
         self,
         learned: "Transitions",
-        streams: Streams,
-        count: int,
+        job: Job,
         *,
         steps: int | None = None,
         record: bool = False,
@@ -83,9 +82,9 @@ class Replay(BatchModel):
         size = min(_MOST_CUES, _WORDS_AT_ONCE // frames.words.size + 1)
         if self.rule is None:
             return Runner(partial(_to_nearest, frames, record), size)
-        width = steps or int(frames.remaining.max())
+        width = steps or frames.longest
         each = frames.words[0].nbytes + record * 8 * frames.size
-        require_room(count * width * each, "these frames", "lower steps=")
+        require_room(job.probes * width * each, "these frames", "lower steps=")
         return Runner(partial(_follow_weights, learned, steps, width, record), size)
 
     def stable(self, learned: "Transitions", places: Array) -> Mask:
@@ -97,7 +96,7 @@ class Replay(BatchModel):
             learned.run(frames.signs(places), None, 1)[:, 0]
             == frames.words[frames.after(places, 1)]
         )
-        return np.asarray(same.all(axis=1) | (frames.remaining[places] == 0))
+        return np.asarray(same.all(axis=1) | (frames.remaining(places) == 0))
 
 
 def _to_nearest(frames: Sequences, record: bool, chunk: Chunk) -> Columns:
@@ -152,12 +151,16 @@ class Transitions:
     @cached
     def sources(self) -> Bits:
         """Each frame that has a successor."""
-        return self.frames[np.flatnonzero(self.frames.remaining)]
+        return self.frames[self._followed]
 
     @cached
     def targets(self) -> Signs:
         """Those successors."""
-        return self.frames.signs(self.frames.after(np.flatnonzero(self.frames.remaining), 1))
+        return self.frames.signs(self.frames.after(self._followed, 1))
+
+    @property
+    def _followed(self) -> Array:
+        return np.flatnonzero(self.frames.remaining(np.arange(len(self.frames))))
 
     def run(self, cues: Signs, held: Mask | None, steps: int) -> Array:
         """The states after each step, as bits: [cue, step, word]."""

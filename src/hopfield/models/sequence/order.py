@@ -14,37 +14,43 @@ from hopfield.core.threads import cached
 
 @dataclass(frozen=True, eq=False)
 class Sequences(Bits):
-    """`lengths` counts each sequence's frames. If `cyclic`, its first follows its last."""
+    """`starts` has the place of each sequence's first frame, which if `cyclic` follows its last."""
 
-    lengths: Array
+    starts: Array
     cyclic: bool
 
-    def steps_within(self, starts: Array, steps: int | None) -> Array:
+    @property
+    def lengths(self) -> Array:
+        """How many frames each sequence has."""
+        return np.diff(self.starts, append=len(self))
+
+    @property
+    def longest(self) -> int:
+        """The most frames that follow any."""
+        return int(self.remaining(self.starts).max(initial=0))
+
+    def steps_within(self, places: Array, steps: int | None) -> Array:
         """How many of so many steps stay in the sequence. With None, all that remain, or a lap."""
-        if steps is None:
-            return np.asarray(self.remaining[starts])
-        if self.cyclic:
-            return np.full(len(starts), steps)
-        return np.asarray(np.minimum(self.remaining[starts], steps))
+        if steps is not None and self.cyclic:
+            return np.full(len(places), steps)
+        left = self.remaining(places)
+        return left if steps is None else np.minimum(left, steps)
 
-    @cached
-    def owners(self) -> Array:
-        """The sequence that each frame is in."""
-        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+    def owners(self, places: Array) -> Array:
+        """The sequence that each of these frames is in."""
+        return np.asarray(self.starts.searchsorted(places, "right") - 1)
 
-    @cached
-    def remaining(self) -> Array:
+    def remaining(self, places: Array) -> Array:
         """How many frames follow each before its sequence ends, or until it has come round."""
-        if self.cyclic:
-            return np.asarray(self.lengths[self.owners])
-        return np.asarray(self.lengths.cumsum()[self.owners] - 1 - np.arange(len(self)))
+        start, stop = self._bounds(places)
+        return stop - start if self.cyclic else stop - 1 - places
 
     def after(self, places: Array, steps: Array | int) -> Array:
         """The places so many steps later. A sequence that has ended stays on its last frame."""
-        if not self.cyclic:
-            return np.asarray(places + np.minimum(steps, self.remaining[places]))
-        starts = self._starts[places]
-        return np.asarray(starts + (places - starts + steps) % self.remaining[places])
+        start, stop = self._bounds(places)
+        if self.cyclic:
+            return np.asarray(start + (places - start + steps) % (stop - start))
+        return np.asarray(np.minimum(places + steps, stop - 1))
 
     def located(self, found: Array, earlier: Array | None = None) -> tuple[Array, Mask]:
         """Which copy of each `found` frame is meant, and whether another would go on differently.
@@ -61,21 +67,22 @@ class Sequences(Bits):
             ]
             for back, seen in enumerate(earlier[row, ::-1].tolist(), 1):
                 before = self.after(copies, -back)
-                fits = before >= self._starts[copies]
+                fits = before >= self._bounds(copies)[0]
                 fits[fits] = self.first_copies[before[fits]] == self.first_copies[seen]
                 if seen >= 0 and fits.any():
                     copies = copies[fits]
             places[row], forks[row] = copies[0], np.ptp(self._futures[copies]) > 0
         return places, forks
 
-    @cached
-    def _starts(self) -> Array:
-        return np.asarray((self.lengths.cumsum() - self.lengths)[self.owners])
+    def _bounds(self, places: Array) -> tuple[Array, Array]:
+        owners = self.owners(places)
+        stops = self.starts.take(owners + 1, mode="clip")
+        return self.starts[owners], np.where(owners + 1 < len(self.starts), stops, len(self))
 
     @cached
     def _by_look(self) -> Array:
         """The places, with copies together. Among those, one that ends a sequence comes last."""
-        return np.lexsort((self.remaining == 0, self.first_copies))
+        return np.lexsort((self.remaining(np.arange(len(self))) == 0, self.first_copies))
 
     @cached
     def _meant(self) -> Array:
