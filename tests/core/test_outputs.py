@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import hopfield as hf
-from hopfield.files.weight_matrix import write_matrix
+from hopfield.files.problems.matrices import write_matrix
 from hopfield.saving.atomic import locked, replacing, writing_together
 
 PATTERNS = [[1, 1, -1, -1], [1, -1, 1, -1]]

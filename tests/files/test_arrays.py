@@ -11,8 +11,8 @@ from scipy import sparse
 from scipy.io import savemat
 
 import hopfield as hf
-from hopfield.files.common.child import in_child
-from hopfield.files.weight_matrix import read_matrix
+from hopfield.files.opening import in_child
+from hopfield.files.problems.matrices import read_matrix
 
 PATTERNS = np.random.default_rng(0).integers(2, size=(3, 4, 5), dtype=np.uint8)
 
@@ -120,3 +120,20 @@ def test_a_decoder_that_dies_is_an_error_and_the_next_file_is_read():
     with pytest.raises(ChildProcessError):
         in_child(os._exit, 1)
     assert in_child(abs, -2) == 2
+
+
+def test_an_empty_struct_is_no_damage(tmp_path):
+    savemat(tmp_path / "a.mat", {"P": PATTERNS.reshape(3, 20), "s": {}})
+    assert hf.read_patterns(tmp_path / "a.mat").values.tolist() == PATTERNS.reshape(3, 20).tolist()
+
+
+STACK = np.random.default_rng(0).normal(size=(3, 4, 4))
+
+
+@pytest.mark.parametrize("held", [STACK, np.moveaxis(STACK, 0, -1), cells(*STACK)])
+def test_one_matrix_is_picked_from_a_stack(tmp_path, held):
+    savemat(path := tmp_path / "a.mat", {"W": held})
+    for name in (None, "W", "W{0}", "W{4}"):
+        with pytest.raises(hf.InputError, match=r"3 matrices; .*array=, from W\{1\} to W\{3\}"):
+            read_matrix(path, name)
+    np.testing.assert_array_equal(read_matrix(path, "W{2}"), STACK[1])

@@ -87,7 +87,7 @@ def test_a_long_drawn_row_is_cut_but_a_probe_is_not(saved):
         ("2 3|x..|.x.|2 3|xx.|..x", "line 4: is a second size"),
         ("4 4|- x|;|xxxx|x--x|x--x|xxxx", "line 2.*no legend"),
         ("7", "no pattern"),
-        ("a;b;c|30,5;1.200;2|1;2;3", "line 2: the point in 1.200"),
+        ("a;b;c|30,5;1.200;2|1;2;3", "line 2: 1.200 could be 1200 or 1.2000"),
         ("a,b,c,label|#DIV/0!,6,2,x|1,2,3,y|4,5,6,z", "line 2: found '#DIV/0!'"),
         ("a,1,0|b\0,0,1", "line 2: has a NUL"),
         (b"\xff\x81\x81\xff\x18\x18\0\xff", "unpackbits"),
@@ -249,7 +249,20 @@ def test_labels_that_do_not_fit_are_named(tmp_path, caplog):
     assert "skipped labels" in caplog.text
 
 
-def test_an_imagej_stack_with_one_page_is_not_cut_short(tmp_path):
-    tifffile.imwrite(tmp_path / "a.tif", GREYS.astype("u1"), imagej=True, truncate=True)
-    with pytest.raises(hf.InputError, match="ImageJ"):
-        hf.read_patterns(tmp_path / "a.tif")
+@pytest.mark.parametrize("imagej", [True, False])
+@pytest.mark.parametrize("shape", [(5, 6, 8), (5, 6, 8, 3)])
+def test_a_stack_with_one_page_is_not_cut_short(tmp_path, imagej, shape):
+    frames, path = RANDOM.integers(256, size=shape, dtype="u1"), tmp_path / "a.tif"
+    colours = "rgb" if len(shape) > 3 else "minisblack"
+    tifffile.imwrite(path, frames, imagej=imagej, truncate=True, photometric=colours)
+    assert_array_equal(hf.read_patterns(path).values, frames)
+    path.write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(hf.InputError, match="damaged"):
+        hf.read_patterns(path)
+
+
+@pytest.mark.parametrize(
+    "text", [",".join(["1", "-1", "-1"] * 400), "9 2 " + "0 2 -2 " * 27, "#.." * 40]
+)
+def test_store_refuses_a_lone_long_row(cli, saved, text):
+    assert "--shape" in cli("store", saved(text), "-o", "m.npz", ok=False).stderr

@@ -7,13 +7,13 @@ import sys
 
 import pytest
 
-from hopfield.files.common.child import in_child
+from hopfield.files.opening import in_child
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and fork")
 
 FORK_WHILE_READING = """
 import os, signal, threading, time
-from hopfield.files.common import child
+from hopfield.files import opening as child
 
 threading.Thread(target=child.in_child, args=(time.sleep, 60), daemon=True).start()
 while not child._children:

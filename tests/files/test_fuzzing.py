@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopfield as hf
+from hopfield.files.problems.matrices import read_matrix
 from hopfield.files.reading import read_fitted
-from hopfield.files.weight_matrix import read_matrix
 
 PIECES = [*'01#.X?-,;\t "\n\n\n[]/²', "-1", "1,0", "255", "2 3", "1e999", "nan", "label", "9" * 30]
 SAMPLES = [

@@ -62,6 +62,7 @@ def test_no_column_in_common_is_an_error(saved):
     "text",
     [
         "height,weight,class|(cm),(kg),-|20,4,cat|60,30,dog",
+        "height,weight,class|-,-,(text)|20,4,cat|60,30,dog",
         "id,height,weight,class|1.0,20,4,cat|2.0,60,30,dog",
     ],
 )

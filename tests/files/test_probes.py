@@ -122,3 +122,19 @@ def test_a_picture_of_the_memorys_proportions_is_scaled(tmp_path, caplog, size, 
         (read,) = read_fitted(tmp_path / "a.png", (16, 12), binary=binary).values
     np.testing.assert_array_equal(read if binary else read < 128, letter)
     assert "scaled 1 picture to the memory's 16 x 12" in caplog.text
+
+
+@pytest.mark.parametrize("binary", [BITS, False])
+def test_a_picture_of_any_proportions_may_be_centred(tmp_path, binary):
+    wide = np.full((8, 32, 3), (250, 240, 200), np.uint8)
+    wide[2:6, 4:12] = wide[0, :2] = 20, 20, 90
+    Image.fromarray(wide).save(tmp_path / "a.png")
+    Image.fromarray(wide.swapaxes(0, 1)[::2, ::2]).save(tmp_path / "b.png")
+    shape = (16, 16) if binary else (16, 16, 3)
+    with pytest.raises(hf.InputError, match="resize="):
+        read_fitted(tmp_path, shape, binary=binary)
+    first, second = read_fitted(tmp_path, shape, binary=binary, any_proportions=True).values
+    ink, paper = (True, False) if binary else (wide[2, 4], wide[7, 7])
+    for picture in (first, second.swapaxes(0, 1)):
+        assert (picture[:6] == paper).all() and (picture[10:] == paper).all()
+        assert (picture[7:9, 2:6] == ink).all() and (picture[6:10, 6:] == paper).all()

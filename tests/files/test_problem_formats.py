@@ -1,5 +1,8 @@
 """Other programs' problem files, each by its own conventions."""
 
+import re
+import warnings
+
 import dimod
 import numpy as np
 import pytest
@@ -169,3 +172,70 @@ def test_matrix_market_round_trips(tmp_path, matrix, form):
 def test_a_malformed_file_is_named(read, kind, text, message):
     with pytest.raises(hf.InputError, match=message):
         read(text, kind)
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "{'meta': {'weight': 9}, 'weight': 2}",
+        "{'weight': 2, 'meta': [{'weight': 9}]}",
+        """{'note': "x, 'weight': 9", 'weight': 2}""",
+    ],
+)
+def test_only_an_edges_own_weight_counts(read, first):
+    problem = read(f"0 1 {first}|1 2 {{'weight': 3}}|2 3 {{'meta': {{'weight': 9}}}}", "maxcut")
+    assert problem.matrix.diagonal(1).tolist() == [2, 3, 1]
+
+
+@pytest.mark.parametrize("nodes", ["", "n 1 5|n 2 7|"])
+def test_dimacs_loops_and_weights_of_nodes_play_no_part(read, nodes):
+    problem = read(f"p edge 3 4|{nodes}e 1 2|e 2 3|e 3 3|e 3 3", "maxcut")
+    assert dense(problem) == [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
+
+
+@pytest.mark.parametrize("names", ["PQRST", [""] * 5])
+def test_cities_may_stand_under_their_count(read, names):
+    lines = "|".join(map("{} {}".format, names, ["0 0", "30 0", "30 40", "0 40", "15 0"]))
+    problem = read(f"5|{lines}", "tsp")
+    assert problem.matrix[[0, 4, 1, 2, 3], [4, 1, 2, 3, 0]].sum() == 140
+    with pytest.raises(hf.InputError, match="line 1: declares 6"):
+        read(f"6|{lines}", "tsp")
+
+
+def test_one_triangle_of_a_qubo_is_said_to_count_once(read, caplog):
+    caplog.set_level("INFO", "hopfield")
+    read("0 0 -4|1 1 -3|0 1 1|1 0 1", "qubo")
+    assert not caplog.text
+    assert dense(read("0 0 -4|1 1 -3|2 2 -3|0 1 1|1 2 1", "qubo"))[1] == [0, -3, 1]
+    assert "counted each listed pair once" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("maxcut", "N 1|1 2 1"),
+        ("maxcut", "2 N|1 2 1"),
+        ("maxcut", "p edge N 1|e 1 2"),
+        ("maxcut", "p edge 2 N|e 1 2"),
+        ("qubo", "p qubo 0 2 N 1|0 0 1"),
+        ("qubo", "p qubo 0 2 1 N|0 0 1"),
+        ("qubo", "N|2 1|1 2 1"),
+        ("qubo", f"{BANNER}real general|2 2 N|1 2 1"),
+        ("tsp", "N|a 0 0|b 1 1"),
+        ("tsp", "DIMENSION: N|EDGE_WEIGHT_TYPE: GEO|NODE_COORD_SECTION|1 0 0"),
+    ],
+)
+def test_a_count_of_5000_digits_is_refused(read, kind, text):
+    with pytest.raises(hf.InputError):
+        read(re.sub(r"\bN\b", "9" * 5000, text), kind)
+
+
+@pytest.mark.filterwarnings("error")
+def test_matrix_market_does_not_rest_on_a_default_that_scipy_deprecates(read, monkeypatch):
+    def mmread(source, original=io.mmread, **options):
+        if "spmatrix" not in options:
+            warnings.warn("the default of spmatrix is changing", DeprecationWarning, stacklevel=2)
+        return original(source, **options)
+
+    monkeypatch.setattr(io, "mmread", mmread)
+    assert dense(read(f"{BANNER}real general|2 2 1|1 2 3", "qubo")) == [[0, 3], [0, 0]]

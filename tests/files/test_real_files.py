@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hopfield as hf
-from hopfield.files.weight_matrix import read_matrix
+from hopfield.files.problems.matrices import read_matrix
 
 FILES = [
     ("hopf01.dat", {}, (7, 10, 10), 36, 239, None),

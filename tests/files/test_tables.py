@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import hopfield as hf
-from hopfield.files.weight_matrix import read_matrix, read_vector, write_matrix
+from hopfield.files.problems.matrices import read_matrix, read_vector, write_matrix
 
 ROWS = [[1, -1, -1, 1, 1, -1], [-1, 1, 1, 1, -1, -1], [1, 1, -1, -1, 1, 1]]
 
@@ -49,8 +49,6 @@ def table(row="{cells}", separator=",", on="1", off="-1", labels="ABC"):
         ("a,b,c,d,e,f,name,note|" + table("{cells},{label},ok"), list("ABC")),
         (table('"{label}, again",{cells}'), ["A, again", "B, again", "C, again"]),
         (table("{label}|{cells}"), list("ABC")),
-        (table("{label},{cells}", labels="789"), [7, 8, 9]),
-        (table("{cells},{label}", labels="012"), [0, 1, 2]),
         ("a,b,c,d,e,f,Class|" + table("{cells},{label}", labels="110"), [1, 1, 0]),
     ],
 )
@@ -93,6 +91,35 @@ def test_a_label_that_looks_like_a_cell_needs_the_option(saved):
     assert hf.read_patterns(path).values.shape == (3, 7)
 
 
+@pytest.mark.parametrize(
+    ("row", "labels", "place"),
+    [("{label},{cells}", [7, 8, 9], "first"), ("{cells},{label}", [0, 1, 2], "last")],
+)
+def test_numbers_beside_bits_are_labels_only_if_an_option_says_so(saved, row, labels, place):
+    path = saved(table(row, labels=labels))
+    with pytest.raises(hf.InputError, match=f'labels="{place}" or labels="none"'):
+        hf.read_patterns(path)
+    for read in (hf.read_patterns(path, labels=place), hf.read_patterns(path, 6)):
+        assert (read.values.tolist(), read.labels) == (ROWS, labels)
+    assert hf.read_patterns(path, labels="none").values.shape == (3, 7)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        np.arange(60).reshape(3, 20),
+        np.array([[0, 1, 2, 3], [7, 5, 9, 4], [8, 8, 1, 6]]),
+        np.array([[2019, 2020, 2022, 2023], [7, 5, 9, 4], [8, 8, 1, 6]]),
+    ],
+)
+def test_a_first_row_that_counts_may_be_a_header_or_a_pattern(tmp_path, rows):
+    np.savetxt(path := tmp_path / "a.csv", rows, "%d", ",")
+    with pytest.raises(hf.InputError, match=r"line 1: .* header=True or header=False"):
+        hf.read_patterns(path)
+    assert hf.read_patterns(path, header=False).values.tolist() == rows.tolist()
+    assert hf.read_patterns(path, header=True).values.tolist() == rows[1:].tolist()
+
+
 def test_one_hot_labels(saved):
     path = saved("1 0 0 1 0 0 1|0 1 1 1 1 0 0|" * 4)
     for options in ({"shape": (2, 2)}, {"labels": "one-hot"}):
@@ -124,10 +151,10 @@ def test_real_values_lose_nothing_across_chunks(tmp_path):
         ("1,1,1,1,1,1,1", "this row has 7 cells"),
         ("1", "this row has 1 cell"),
         ("l,1,1,1,1,1", "found 'l'"),
-        ("NA,NA,NA,NA,NA,NA", "found 'NA'"),
+        ("NA,NA,NA,NA,NA,NA", "has an empty or unknown cell"),
         ("1,1,\U0010ffff,1,1,1", "found '"),
-        ('1,1,"1,200",1,1,1', "the comma in 1,200"),
-        ("1,1,inf,1,1,1", "found an infinite"),
+        ('1,1,"1,200",1,1,1', "1,200 could be 1200 or 1.2000"),
+        ("1,1,inf,1,1,1", "found 'inf'"),
         ("1,1,,1,1,1", "has an empty or unknown cell"),
         ("2,1,1,1,1,1", "found 2 among -1s and 1s"),
     ],

@@ -58,8 +58,8 @@ def test_misfits_are_refused_by_name():
         memory.add({"height": 3})
     with pytest.raises(hf.InputError, match="two columns"):
         memory.recall({"height": 3, "Height": 4})
-    with pytest.raises(hf.InputError, match="'n/a' among"):
-        hf.store({"a": [1, 2, "n/a"], "b": [1, 2, 3]})
+    with pytest.raises(hf.InputError, match=r"row 2: found 'x' .* column 'a'"):
+        hf.store({"a": [1, 2, "x"], "b": [1, 2, 3]})
 
 
 def test_wine_with_its_columns_shuffled():

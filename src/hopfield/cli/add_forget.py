@@ -31,10 +31,11 @@ def add(
     resize: shared.Resize = None,
     binarize: shared.Binarize = False,
     labels: shared.LabelPlace = None,
+    header: shared.HasHeader = None,
     array: shared.ArrayName = None,
 ) -> None:
     """Store more patterns in a memory."""
-    how, file_shape = reading(resize, binarize, labels, array), sizes("shape", shape)
+    how, file_shape = reading(resize, binarize, labels, array, header), sizes("shape", shape)
     with _changing(memory_file) as memory:
         holds = memory.kind.holds
         sources = with_subfolders(sources) if holds == "frames" else sources

@@ -90,6 +90,7 @@ _PHRASES = {
     "hf.store": "`hopfield store`",
     "hf.plot.weights": "--picture weights",
     "rng=": "--seed",
+    "header=False": "--no-header",
 }
 _MODEL_OF = {row.path.partition(":")[2]: row.name for row in KINDS.values()}
 # A class stays a class as a noun ("an hf.BAM"), or in a call.

@@ -40,7 +40,8 @@ def info(
     force: shared.Force = False,
 ) -> None:
     """Say what a memory holds, and write out or draw its weights or patterns."""
-    from hopfield.files.weight_matrix import write_matrix
+    from hopfield.files.problems.matrices import write_matrix
+    from hopfield.patterns.tables import Named
 
     spare([memory_file], weights, plot, file_or_folder=patterns)
     if picture and not plot:
@@ -57,7 +58,10 @@ def info(
             write_matrix(weights, memory.weights)
         if patterns:
             labels = memory.labels or [None] * memory.count
-            hf.write_patterns(patterns, memory.stored.values(), labels, force=force)
+            table = Named(memory.stored.values(), labels, memory.stored.header)
+            hf.write_patterns(
+                patterns, table if table.header else table.values, labels, force=force
+            )
         if plot:
             _draw(memory, picture or ("patterns" if memory.count else "weights"), plot, update)
     if json:

@@ -9,21 +9,26 @@ from hopfield.core.aliases import Array, Mask, Shape
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
 from hopfield.core.wording import describe_shape
-from hopfield.files.common.interface import Request, Source
 from hopfield.files.formats import read_sources
-from hopfield.files.images.batch import ImageBatch
 from hopfield.files.images.codec import PictureStyle, white
-from hopfield.files.images.resizing import resized_levels
+from hopfield.files.images.resizing import ImageBatch, have_same_proportions, resized_levels
+from hopfield.files.sources import Request, Source
 from hopfield.patterns.shapes import is_colour
+from hopfield.patterns.tables import Header
 
-_SAME_PROPORTIONS = 0.05
 _MOST_GREY = 0.25
 """The share of a mask that its soft edges may take."""
 
 
-def masked(probes: Array, path: Path, any_proportions: bool) -> Array:
-    """The probes, with NaN where a picture is white, a drawing has ink, or an array is above 0."""
-    source, *others = read_sources(path, Request(None, None, None), ImageBatch(None, False))
+def masked(
+    probes: Array, path: Path, any_proportions: bool, columns: Header | None = None
+) -> Array:
+    """The probes, with NaN where a picture is white, a drawing has ink, or an array is above 0.
+
+    A table is matched to the probes' `columns` by name, and marks nothing in those that it lacks.
+    """
+    request = Request(probes=True, columns=columns)
+    source, *others = read_sources(path, request, ImageBatch(None, False))
     if others:
         raise InputError(f"{path}: holds several masks; give one, which serves every probe")
     is_picture = isinstance(source.style, PictureStyle)
@@ -53,11 +58,10 @@ def _fitted(marks: Mask, shape: Shape, any_proportions: bool, path: Path) -> Mas
     if marks.shape == shape or (1 in (marks.ndim, len(shape)) and marks.size == math.prod(shape)):
         return marks.reshape(shape)
     grid = shape[:2] if is_colour(shape) else shape
-    if marks.ndim == len(grid) == 2:
-        stretch = math.log(marks.shape[0] * grid[1] / (marks.shape[1] * grid[0]))
-        if any_proportions or abs(stretch) <= _SAME_PROPORTIONS:
-            scaled = resized_levels(marks.astype(np.float32), grid) > 0
-            return scaled[..., None] if is_colour(shape) else scaled
+    is_picture = marks.ndim == len(grid) == 2
+    if is_picture and (any_proportions or have_same_proportions(marks.shape, grid)):
+        scaled = resized_levels(marks.astype(np.float32), grid) > 0
+        return scaled[..., None] if is_colour(shape) else scaled
     raise InputError(
         f"{path}: the mask is {describe_shape(marks.shape)}, but a probe is "
         f"{describe_shape(grid)}; give one mask of that size or those proportions"

@@ -43,11 +43,27 @@ Binarize = Annotated[
 ]
 LabelPlace = Annotated[
     str | None,
-    Option(metavar="first|last|one-hot|none", help="A table's labels.", rich_help_panel=READING),
+    Option(
+        metavar="COLUMN",
+        help="A table's labels: a column's name, first, last, one-hot or none.",
+        rich_help_panel=READING,
+    ),
+]
+HasHeader = Annotated[
+    bool | None,
+    Option(
+        "--header/--no-header",
+        help="Whether a first row of numbers names the columns.",
+        rich_help_panel=READING,
+    ),
 ]
 ArrayName = Annotated[
     str | None,
-    Option(metavar="NAME", help="Which array of a .npz or .mat file.", rich_help_panel=READING),
+    Option(
+        metavar="NAME",
+        help="Which array of a file, or sheet of a workbook.",
+        rich_help_panel=READING,
+    ),
 ]
 Outputs = Annotated[
     Path | None, Option(help="A file or folder with the pattern that each input is paired with.")
@@ -64,7 +80,11 @@ def sizes(name: str, text: str | None) -> tuple[int, ...] | None:
 
 
 def reading(
-    resize: str | None, binarize: bool, labels: str | None, array: str | None
+    resize: str | None,
+    binarize: bool,
+    labels: str | None,
+    array: str | None,
+    header: bool | None = None,
 ) -> dict[str, Any]:
     """The keywords that `read_patterns` and `read_probes` share."""
     where = labels and labels.lower()
@@ -72,6 +92,7 @@ def reading(
         "resize": sizes("resize", resize),
         "binarize": binarize,
         "labels": where,
+        "header": header,
         "array": array,
     }
 

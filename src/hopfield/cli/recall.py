@@ -114,6 +114,7 @@ def recall(
     resize: shared.Resize = None,
     binarize: shared.Binarize = False,
     labels: shared.LabelPlace = None,
+    header: shared.HasHeader = None,
     array: shared.ArrayName = None,
 ) -> None:
     """Restore noisy or partial probes, and say what each one came to."""
@@ -135,7 +136,7 @@ def recall(
     run |= {"beta": beta, "align": align, "reject": reject}
     run |= {"steps": steps, "clip": clip or None}
     run = given_to(what, kind.recall_options, **run)
-    how = reading(resize, binarize, labels, array)
+    how = reading(resize, binarize, labels, array, header)
     how["unknown"] = unknown and unknown.lower()
     # Binary probes settle what 0 means file by file, as they are read.
     meaning = zero and zero.lower()
@@ -148,7 +149,7 @@ def recall(
     damaged = hf.corrupt(read.values, noise, hide, random) if noise or hide else None
     values = read.values if damaged is None else damaged
     if mask:
-        values = masked(values, mask, any_proportions=bool(resize))
+        values = masked(values, mask, bool(resize), read.header)
     names, values = (read.names[-1:], values[None]) if clip else (read.names, values)
     # Only the probes that will be shown are recorded.
     shown = len(values) if trace else hf.plot.MOST_RECALLS if plot or gif else 0

@@ -39,7 +39,7 @@ def read_complete(
 
 def read_outputs(path: Path, inputs: "PatternFiles", shape: "Shape | None", **how: Any) -> Outputs:
     """Each input's output: the one with its label, if each has just one, and else in order."""
-    from hopfield.files.common.interface import AmbiguousShapeError
+    from hopfield.files.sources import AmbiguousShapeError
 
     try:
         read = read_complete(path, shape, how, real=False)

@@ -28,6 +28,8 @@ _FOR_PATTERNS, _FOR_PAIRS, _ORDERED = (
     holding("frames"),
 )
 _AUTO_FOR_PAIRS, _AUTO_FOR_WEIGHTS = "hetero", "hopfield"
+_LONG_ROW = 64
+"""A lone pattern with fewer cells is a textbook's exercise."""
 
 PerUnit = Annotated[
     str | None,
@@ -84,10 +86,11 @@ def store(
     resize: shared.Resize = None,
     binarize: shared.Binarize = False,
     labels: shared.LabelPlace = None,
+    header: shared.HasHeader = None,
     array: shared.ArrayName = None,
 ) -> None:
     """Store patterns in the memory that suits them, and say how many are stable."""
-    from hopfield.files.weight_matrix import read_matrix, read_vector
+    from hopfield.files.problems.matrices import read_matrix, read_vector
 
     per_unit = {"thresholds": _typed(thresholds), "external_input": _typed(external_input)}
     files = {name: path for name, path in per_unit.items() if isinstance(path, Path)}
@@ -124,13 +127,15 @@ def store(
         settings = given_to("from_weights=", option_names(build), **settings)
         memory = build(read_matrix(from_weights, array), **settings)
     else:
-        how = reading(resize, binarize, labels, array)
+        how = reading(resize, binarize, labels, array, header)
         model = _ORDERED[0] if cyclic and model == "auto" else model
         sources = with_subfolders(sources or []) if model in _ORDERED else sources
         real = not KINDS[model].binary if model in KINDS else False if rule or outputs else None
         if modern and model == "auto" and real is None:
             real = True
         read = read_complete(sources, pattern_shape, how, real)
+        if not pattern_shape:
+            _refuse_lone_row(read)
         _check_output(output, [source.path for source in read.sources], force)
         if outputs:
             _check_output(output, outputs.iterdir() if outputs.is_dir() else [], force)
@@ -155,6 +160,17 @@ def _check_output(output: Path, inputs: Iterable[Path | None], force: bool) -> N
     check_memory_path(output, inputs)
     if status_of(output) and not (force or is_stream(output)):
         raise InputError(f"{output}: already exists; replace it with force=, or use `hopfield add`")
+
+
+def _refuse_lone_row(read: "PatternFiles") -> None:
+    """Many programs save all their patterns, or their weights, as one long row."""
+    source, shape = read.sources[0], read.values.shape
+    is_unnamed = source.bare or (source.drawn and not read.labels)
+    if is_unnamed and len(shape) == 2 and shape[0] == 1 and shape[1] >= _LONG_ROW:
+        raise InputError(
+            f"{source.path}: is one row of {shape[1]:,} numbers, which may be several patterns, or "
+            f"weights; give one pattern's size with shape=, which is {shape[1]} if it is just one"
+        )
 
 
 def _typed(text: str | None) -> Any:

@@ -9,7 +9,6 @@ from hopfield.core.aliases import Array, Shape
 from hopfield.core.errors import InputError
 from hopfield.core.options import as_shape, known_options, one_of
 from hopfield.files import reading
-from hopfield.files.common.interface import LabelPlace
 from hopfield.files.formats import Paths
 from hopfield.memory.memory import Memory
 from hopfield.patterns.coding import Zero
@@ -26,7 +25,8 @@ def read_probes(
     shape: Shape | int | None = None,
     resize: Shape | None = None,
     binarize: bool = False,
-    labels: LabelPlace = None,
+    labels: str | None = None,
+    header: bool | None = None,
     array: str | None = None,
     zero: Zero = None,
     unknown: Literal["white", "black"] | None = None,
@@ -45,7 +45,8 @@ def read_probes(
         shape: of one probe as the files hold it, if `resize` is to change that.
         resize: (height, width) to scale every probe to.
         binarize: make grey levels and colours binary.
-        labels: where they are, if that cannot be told: "first", "last", "one-hot" or "none".
+        labels: the name of their column, or "first", "last", "one-hot" or "none".
+        header: whether a table's first row is a header, where that is a row of numbers.
         array: the name of the array that holds the probes, in a .npz or .mat file.
         zero: what 0 means among numbers, to a binary memory: "unknown" or "off".
         unknown: the colour of what is missing from photographs, such as a torn corner:
@@ -82,7 +83,8 @@ def read_probes(
         labels=labels,
         array=array,
         zero=zero,
-        header=cued.header,
+        header=header,
+        columns=cued.header,
     )
     if unknown is None:
         return read

@@ -3,55 +3,66 @@
 import io
 import os
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from hopfield.core.aliases import FilePath
+from hopfield.core.aliases import FilePath, Shape
 from hopfield.core.errors import InputError, accessing
+from hopfield.core.options import one_of
 from hopfield.core.progress import log, progress
-from hopfield.files.arrays.containers import array_format, read_arrays
-from hopfield.files.common.interface import NoDataError, Request, Source
-from hopfield.files.images.batch import ImageBatch, Picture
+from hopfield.core.wording import describe_shape
+from hopfield.files.arrays import array_format, may_count_last, read_arrays
 from hopfield.files.images.codec import SUFFIXES, quietly, read_frames
-from hopfield.files.text.ascii_art import read_grids, read_labelled_rows
-from hopfield.files.text.blocks import LABEL_MARK
-from hopfield.files.text.headers import own_table, table_of_numbers
+from hopfield.files.images.resizing import ImageBatch, Picture
+from hopfield.files.sources import (
+    AmbiguousShapeError,
+    NoDataError,
+    Request,
+    Source,
+    is_grid,
+    may_be_stacked,
+    refuse_weights,
+)
+from hopfield.files.text.delimited import table_of_numbers, table_under_header
+from hopfield.files.text.drawings import read_grids, read_labelled_rows
+from hopfield.files.text.layout import LABEL_MARK
 from hopfield.files.text.lines import find_separator, read_lines, sample, strip_markup
-from hopfield.files.text.named_table import table_under
-from hopfield.files.text.pattern_table import read_by_name, read_pattern_table
 from hopfield.files.text.symbols import find_symbols, is_table, without_labels
+from hopfield.files.text.tables import read_table
+from hopfield.patterns.coding import is_binary
+from hopfield.patterns.tables import LABEL_PLACES
 
 Paths: TypeAlias = FilePath | Iterable[FilePath]
 
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".data")
 _DIGITS = re.compile(r"([0-9]+)")
 _SMALL_FILE = 2**14
-_OTHER_PICTURES = (
-    ".heic",
-    ".heif",
-    ".avif",
-    ".jxl",
-    ".jp2",
-    ".svg",
-    ".psd",
-    ".tga",
-    ".xbm",
-    ".pam",
-)
+_OTHER_PICTURES = re.compile(r"\.(hei[cf]|avif|jxl|jp2|svg|psd|tga|xbm|pam)").fullmatch
 
 
 def read_sources(paths: Paths, request: Request, batch: ImageBatch) -> list[Source]:
     """The patterns of each file, and of each file in each folder, in order."""
     found: list[Source | Picture] = []
+
+    def read(path: Path) -> Source:
+        nonlocal request
+        source = _read_other(path, request)
+        if source.header and not request.columns:  # The first table orders the others' columns.
+            request = replace(request, columns=source.header)
+        return source
+
     with quietly():
         for path in _as_paths(paths):
             if path.is_dir():
-                found += _read_folder(path, request, batch)
+                found += _read_folder(path, read, batch)
             else:
-                found.append(_read_picture(path, batch) or _read_other(path, request))
+                found.append(_read_picture(path, batch) or read(path))
+    if request.labels not in (None, *LABEL_PLACES) and not request.columns:
+        one_of("labels", request.labels, LABEL_PLACES)  # No file had columns with names.
     return [
         source
         for item in found
@@ -72,7 +83,9 @@ def _as_paths(paths: Paths) -> list[Path]:
     return found
 
 
-def _read_folder(folder: Path, request: Request, batch: ImageBatch) -> list[Source | Picture]:
+def _read_folder(
+    folder: Path, read: Callable[[Path], Source], batch: ImageBatch
+) -> list[Source | Picture]:
     """Its pictures; or, if it has none, its other files of patterns."""
     with accessing(folder), os.scandir(folder) as entries:
         is_file = {entry.name: entry.is_file() for entry in entries if entry.name[0] != "."}
@@ -85,12 +98,12 @@ def _read_folder(folder: Path, request: Request, batch: ImageBatch) -> list[Sour
             advance(1)
     for name in filter(is_file.get, names):
         suffix = Path(name).suffix.lower() if name not in found else ""
-        if suffix in SUFFIXES or (suffix in _OTHER_PICTURES and not found):
+        if suffix in SUFFIXES or (_OTHER_PICTURES(suffix) and not found):
             raise InputError(f"{folder / name}: cannot be read as a picture; save it again as PNG")
     kind = "picture that can be read" if found else "file of patterns"
     for name in [] if found else filter(is_file.get, names):
         try:
-            found[name] = _read_other(folder / name, request)
+            found[name] = read(folder / name)
         except NoDataError:
             continue
     for name in names:
@@ -132,18 +145,74 @@ def _read_other(path: Path, request: Request) -> Source:
 
 
 def _read_text(path: Path, request: Request) -> Source:
-    lines = read_lines(path, request.array)
-    table = own_table(path, lines)
-    header = request.header
-    if header and (found := table_under(header, path, lines if table else strip_markup(lines))):
-        return read_by_name(replace(found, literal=bool(table)), header, request)
-    if table:
-        return read_pattern_table(table, lines, request)
-    lines, labels = without_labels(strip_markup(lines))
-    some = [line for line in sample(lines, 60, 200) if not line.startswith(LABEL_MARK)]
-    separator, symbols = find_separator(some), find_symbols(some)
-    if labels and symbols:
-        return read_labelled_rows(path, lines, labels, symbols, request)
-    if symbols and not is_table(some, separator, symbols):
-        return read_grids(path, lines, symbols, request)
-    return read_pattern_table(table_of_numbers(path, lines, separator), lines, request)
+    whole = strip_markup(read_lines(path, request.array))
+    lines, labels = without_labels(whole)
+    known = request.columns.names if request.columns else ()
+    table = None if request.header is False else table_under_header(path, whole, known)
+    # A drawing's caption may pass for a header between spaces, and so may a row of two marks.
+    if labels or not table or table.separator == " " or len(set("".join(table.header))) < 3:
+        some = [line for line in sample(lines, 60, 200) if not line.startswith(LABEL_MARK)]
+        separator, symbols = find_separator(some), find_symbols(some)
+        if labels and symbols:
+            return read_labelled_rows(path, lines, labels, symbols, request)
+        if symbols and not is_table(some, separator, symbols):
+            return read_grids(path, lines, symbols, request)
+        table = table or table_of_numbers(path, whole, separator)
+    return read_table(table, whole, request)
+
+
+def arranged(sources: list[Source], any_size: bool) -> list[Source]:
+    """The files' patterns when no shape is given. With `any_size`, they will be scaled to one.
+
+    Files that each hold a block are as blocks between blank lines: if two agree, each is a picture.
+    """
+    for source in sources:
+        if source.bare:
+            refuse_weights(source.path, source.values.squeeze())
+    if not any(source.bare for source in sources):
+        return sources
+    blocks = [_block(source) for source in sources]
+    sizes = Counter(
+        block or source.values.shape[1:] for block, source in zip(blocks, sources, strict=True)
+    )
+    if any(block and (len(sources) if any_size else sizes[block]) > 1 for block in blocks):
+        log.info("read each file's block as one picture; for a pattern a row, give shape=")
+        sources = [
+            source._replace(values=source.values[None], bare=False) if block else source
+            for block, source in zip(blocks, sources, strict=True)
+        ]
+    for source in sources:
+        if source.bare:
+            _refuse_doubt(source)
+    return sources
+
+
+def _block(source: Source) -> Shape | None:
+    """The shape of the one picture, grey or in colour, that a file may be."""
+    shape = source.values.shape
+    is_picture = source.bare and (len(shape) == 2 or _is_colour(source))
+    return shape if is_picture and is_grid(*shape[:2]) else None
+
+
+def _is_colour(source: Source) -> bool:
+    return source.values.shape[2:] in ((3,), (4,)) and not is_binary(source.values)
+
+
+def _refuse_doubt(source: Source) -> None:
+    shape = source.values.shape
+    is_square = len(shape) == 2 and shape[0] == shape[1]
+    if may_count_last(source) and not _is_colour(source):
+        other = f"shape={shape[:-1]} for {shape[-1]} of {describe_shape(shape[:-1])}"
+    elif (_block(source) and (is_square or len(shape) > 2)) or may_count_last(source):
+        other = f"shape={shape} for one picture"
+    elif may_be_stacked(source.values) and not source.gap:
+        other = f"shape={shape} for one picture (or the size of each, for several)"
+    else:
+        return
+    weights = "; for weights, use from_weights=" * is_square
+    error = AmbiguousShapeError(
+        f"{source.path}: a block of {describe_shape(shape)} could be read in two ways; give "
+        f"{other}, or shape={shape[1:]} for {shape[0]} of {describe_shape(shape[1:])}{weights}"
+    )
+    error.rows = shape
+    raise error

@@ -14,23 +14,13 @@ from hopfield.core.options import as_shape, known_options, one_of
 from hopfield.core.progress import log
 from hopfield.core.threads import cached
 from hopfield.core.wording import counted, describe_shape
-from hopfield.files.arranging import arranged
-from hopfield.files.common.interface import (
-    LABEL_PLACES,
-    LabelPlace,
-    Request,
-    Source,
-    holds,
-    with_unknown,
-)
-from hopfield.files.formats import Paths, read_sources
-from hopfield.files.images.batch import ImageBatch
+from hopfield.files.formats import Paths, arranged, read_sources
 from hopfield.files.images.binarization import as_drawing, binarized, luminance
 from hopfield.files.images.codec import MAX_PIXELS, PictureStyle, quietly, read_frames
-from hopfield.files.images.resizing import resized, resized_ink, threshold_at_midrange
-from hopfield.files.text.named_table import HeadedStyle
+from hopfield.files.images.resizing import ImageBatch, resized, resized_ink, threshold_at_midrange
+from hopfield.files.sources import Request, Source, holds, with_unknown
 from hopfield.patterns.coding import Coding, Zero, is_binary
-from hopfield.patterns.tables import Header
+from hopfield.patterns.tables import FILL_IN, Header
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,25 +67,23 @@ class PatternFiles:
         ]
 
     @cached
-    def columns(self) -> list[str] | None:
-        """The names of the columns of cells, if the files that have a header agree."""
-        headers = [source.columns for source in self.sources if source.columns]
-        names = headers[0] if headers else None
-        agree = all(header == names for header in headers)
-        return names if agree and len(names or ()) == self.values[0].size else None
-
-    @cached
     def header(self) -> Header | None:
-        """What a memory keeps of the header: the `columns`, and the name of the labels'."""
-        return Header.of(self.columns, self.sources[0].label_column) if self.columns else None
+        """What a memory keeps of the tables' header: the `columns`, and the name of the labels'."""
+        header = next((source.header for source in self.sources if source.header), None)
+        return header and header.fitting(self.values[0].size)
+
+    @property
+    def columns(self) -> list[str] | None:
+        """The names of the columns of cells, if the files have a header."""
+        return list(self.header.names) if self.header else None
 
     def require_complete(self, real: bool = False) -> None:
         """Refuse unknown cells by file and line, and unless `real`, a slip among binary ones."""
         for source in self.sources:
             if source.gap:
+                fix = "only a probe may have one, so fill it in" if source.drawn else FILL_IN
                 raise InputError(
-                    f"{source.path}, {source.gap}: has an empty or unknown cell, "
-                    "which only a probe may have; fill it in"
+                    f"{source.path}, {source.gap}: has an empty or unknown cell; {fix}"
                 )
             if source.stray and not real and not is_binary(self.values):
                 raise InputError(
@@ -123,7 +111,8 @@ def read_patterns(
     *,
     resize: Shape | None = None,
     binarize: bool = False,
-    labels: LabelPlace = None,
+    labels: str | None = None,
+    header: bool | None = None,
     array: str | None = None,
     keep_levels: bool = False,
 ) -> PatternFiles:
@@ -136,7 +125,8 @@ def read_patterns(
         shape: of one pattern as the files hold it, where they leave that in doubt.
         resize: (height, width) to scale every pattern to.
         binarize: make grey levels and colours binary.
-        labels: where they are, if that cannot be told: "first", "last", "one-hot" or "none".
+        labels: the name of their column, or "first", "last", "one-hot" or "none".
+        header: whether a table's first row is a header, where that is a row of numbers.
         array: the name of the array that holds the patterns, in a .npz or .mat file.
         keep_levels: read even pictures of two colours as grey levels or colours.
 
@@ -157,9 +147,8 @@ def read_patterns(
         (['left', 'top'], [[1, -1], [1, -1]])
     """
     ink = False if keep_levels else None
-    return read_to_store(
-        path_or_paths, shape, ink, resize=resize, binarize=binarize, labels=labels, array=array
-    )
+    how: dict[str, Any] = {"labels": labels, "header": header, "array": array}
+    return read_to_store(path_or_paths, shape, ink, resize=resize, binarize=binarize, **how)
 
 
 def read_to_store(
@@ -170,20 +159,19 @@ def read_to_store(
     for_memory: bool = False,
     resize: Shape | None = None,
     binarize: bool = False,
-    labels: LabelPlace = None,
-    array: str | None = None,
+    **how: Any,
 ) -> PatternFiles:
     """`read_patterns`, where `ink` says whether pictures are binary, if the memory settles that.
 
     With `for_memory`, the shape is a memory's own, so a longer row is a misfit and is not cut.
+    `how` has the other fields of a `Request`.
     """
     wanted = None if shape is None else as_shape(shape)
-    request = Request(wanted, one_of("labels", labels, LABEL_PLACES), array, for_memory)
+    request = Request(wanted, probes=for_memory, **how)
     size = _as_size(resize)
     batch = ImageBatch(size, bool(binarize) or ink)
     sources = read_sources(path_or_paths, request, batch)
     _tell_changes(batch, binarize)
-    sources = _in_one_order(sources, None)
     if wanted is None:
         sources = arranged(sources, any_size=bool(size))
     else:
@@ -191,7 +179,7 @@ def read_to_store(
     stacks = [_scaled(_shaped(source, wanted, size), source, size) for source in sources]
     if binarize:
         stacks = [threshold_at_midrange(stack) for stack in stacks]
-    if labels == "none":
+    if request.labels == "none":
         sources = [source._replace(labels=[None] * len(source.values)) for source in sources]
     return PatternFiles(_joined(stacks, sources, real=batch.binary is False), sources)
 
@@ -203,12 +191,11 @@ def read_fitted(
     binary: bool | Coding,
     resize: Shape | None = None,
     binarize: bool = False,
-    labels: LabelPlace = None,
-    array: str | None = None,
     zero: Zero = None,
     file_shape: Shape | None = None,
     dtype: Any = None,
-    header: Header | None = None,
+    any_proportions: bool = False,
+    **how: Any,
 ) -> PatternFiles:
     """Probes for a memory whose patterns have `shape`, with NaN for unknown cells.
 
@@ -217,19 +204,20 @@ def read_fitted(
             by file, what 0 means; with True, that is left to `zero`, or else to `recall`.
         file_shape: of a probe as its file holds it, if `resize` changes that.
         dtype: of a real-valued memory's patterns; pictures are brought to that bit depth.
-        header: the memory's columns, by whose names a table's are found.
+        any_proportions: a picture of other proportions is scaled to fit inside the memory's size,
+            and centred between margins in the median colour of its border.
+        how: `labels`, `header`, `array` and the memory's `columns`, as in a `Request`.
     """
     one_of("zero", zero, (None, "unknown", "off"))
     size = _as_size(resize)
     as_held = file_shape or (None if size else shape)
-    request = Request(as_held, one_of("labels", labels, LABEL_PLACES), array, True, header)
+    request = Request(as_held, probes=True, **how)
     depth = np.dtype(dtype) if dtype in (np.uint8, np.uint16) else None
     holds_ink = bool(binary) or dtype in (bool, "bool")
     fit = as_held[:2] if as_held and as_held == shape and len(shape) > 1 else None
-    batch = ImageBatch(size, holds_ink or binarize, depth, fit)
+    batch = ImageBatch(size, holds_ink or binarize, depth, fit, any_proportions)
     sources = read_sources(path_or_paths, request, batch)
     _tell_changes(batch, binarize)
-    sources = _in_one_order(sources, header) if header else sources
     stacks = []
     for source in sources:
         stack = _scaled(_shaped(source, as_held, size), source, size) if size else source.values
@@ -273,27 +261,6 @@ def _tell_changes(batch: ImageBatch, binarize: bool) -> None:
         log.info("scaled %s to the memory's %s", pictures, describe_shape(batch.fit))
 
 
-def _in_one_order(sources: list[Source], header: Header | None) -> list[Source]:
-    """The tables with their columns in the order of `header`, or else of the first one's."""
-    ordered = []
-    for source in sources:
-        own = Header.of(source.columns)
-        header = header or own
-        if not (own and header) or own.names == header.names:
-            ordered.append(source)
-            continue
-        places = header.places(own.names, source.path)
-        if None in places or len(places) != len(own.names):
-            raise InputError(
-                f"{source.path}: has other columns than the tables before it; give all the same"
-            )
-        style = source.style
-        style = style.reordered(places) if isinstance(style, HeadedStyle) else style
-        values = source.values[:, np.array(places)]
-        ordered.append(source._replace(values=values, style=style, columns=list(header.names)))
-    return ordered
-
-
 def _cut(source: Source, request: Request) -> Source:
     """One long row, or an array of grids one below the other, as patterns of the given shape."""
     values, grid = source.values, request.grid
@@ -302,7 +269,7 @@ def _cut(source: Source, request: Request) -> Source:
     in_grids = grid and values.shape[1] == grid[1] and len(values) % grid[0] == 0
     if not (in_grids or request.cuts(values.shape)):
         return source
-    return source._replace(values=values.reshape(-1, *request.shape or ()), columns=None)
+    return source._replace(values=values.reshape(-1, *request.shape or ()), header=None)
 
 
 def _shaped(source: Source, shape: Shape | None, resize: Shape | None) -> Array:

@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,17 +13,17 @@ from hopfield.core.aliases import Array, FilePath, Label
 from hopfield.core.errors import InputError, accessing
 from hopfield.core.options import known_options
 from hopfield.core.progress import progress
-from hopfield.files.arrays.containers import ArrayStyle
-from hopfield.files.common.interface import Source, Style
+from hopfield.files.arrays import ArrayStyle
 from hopfield.files.images.codec import SUFFIXES, PictureStyle
-from hopfield.files.images.netpbm_writing import NETPBM_SUFFIXES, NetpbmStyle
+from hopfield.files.images.netpbm import NETPBM_SUFFIXES, as_netpbm
 from hopfield.files.reading import PatternFiles
-from hopfield.files.text.ascii_art import GridStyle
-from hopfield.files.text.named_table import HeadedStyle
-from hopfield.files.text.pattern_table import TableStyle
+from hopfield.files.sources import Source, Style
+from hopfield.files.text.drawings import GridStyle
+from hopfield.files.text.tables import TableStyle
 from hopfield.patterns.coding import is_binary
 from hopfield.patterns.labels import Labels
 from hopfield.patterns.shapes import stack_of_patterns
+from hopfield.patterns.tables import Header, named
 from hopfield.saving.atomic import replacing, writing_together
 from hopfield.saving.targets import is_stream
 
@@ -51,6 +51,7 @@ def write_patterns(
     values: Any,
     labels: Any = None,
     *,
+    columns: Sequence[str] | None = None,
     like: PatternFiles | None = None,
     spare: Iterable[Path] = (),
     force: bool = False,
@@ -64,6 +65,7 @@ def write_patterns(
         values: the first axis counts the patterns. NaN and masked cells are unknown.
             For a picture file, one picture alone will do.
         labels: one for each pattern. They name the files in a folder.
+        columns: a table's header, such as `memory.columns`. A DataFrame brings its own.
         like: what `read_patterns` gave. The output keeps those files' formats, symbols, colours
             and names, and never replaces one of them.
         spare: other input files that must not be replaced.
@@ -81,17 +83,20 @@ def write_patterns(
         ###
         .#.
     """
+    values, labels, header = named(values, labels, "values", holes=True)
     # Several labels say that the first axis counts the patterns, even if the last is 3 long.
     is_counted = np.ndim(labels) == 1 and len(labels) > 1
     stack = _as_stack(values, like, _suffix(Path(path)) in SUFFIXES, is_counted)
     names = Labels.read(labels, len(stack)).as_list()
+    if columns is not None:
+        if len(header_names := list(map(str, columns))) != stack[0].size:
+            raise InputError(f"columns= needs a name for each of the {stack[0].size} cells")
+        header = Header.of(header_names)
     sources = like.sources if like else []
     binary = is_binary(stack) and (like is None or not _has_levels(like))
     target = Path(path)
     with accessing(path):
-        if is_stream(target):
-            outputs = [_in_stream(target, sources)]
-        elif names_folder(path):
+        if names_folder(path):
             outputs = list(_in_folder(target, stack, names, sources))
         else:
             outputs = list(_in_file(target, len(stack), sources))
@@ -102,11 +107,10 @@ def write_patterns(
             part = _coded(stack[output.part], output) if binary else stack[output.part]
             style = output.style
             if isinstance(style, GridStyle) and not (binary and part.ndim <= 3):
-                # Spaces cannot show an empty label.
-                style = TableStyle("\t" if names and None in names else " ")
-            if isinstance(style, PictureStyle):
-                style = _picture_style(output.path, style, len(part))
-            data = style.encode(part, names and names[output.part])
+                style = TableStyle("\t")
+            if isinstance(style, TableStyle) and header and (columns is not None or not like):
+                style = style.under(header, names)
+            data = _encoded(output.path, style, part, names and names[output.part])
             with replacing(output.path) as file:
                 file.write(gzip.compress(data, 6, mtime=0) if _is_packed(output.path) else data)
             advance(1)
@@ -129,9 +133,8 @@ def recalled_labels(probes: PatternFiles, recalled: list[Label] | None) -> list[
     has_room = False
     for source in probes.sources:
         part = slice(len(labels), len(labels) + len(source.values))
-        is_headed = isinstance(source.style, HeadedStyle)
-        has_room |= is_headed or bool(source.labels)
-        if recalled and (is_headed or isinstance(source.style, TableStyle | ArrayStyle)):
+        has_room |= bool(source.header or source.labels)
+        if recalled and isinstance(source.style, TableStyle | ArrayStyle):
             labels += recalled[part]
         else:
             labels += (probes.labels or [None] * len(probes))[part]
@@ -177,12 +180,12 @@ def _style(path: Path, sources: list[Source]) -> tuple[Style, Source | None]:
         style = source.style
     elif isinstance(style, GridStyle) and isinstance(first, GridStyle):
         style = first
-    elif isinstance(style, TableStyle) and isinstance(first, HeadedStyle):
-        style = replace(first, separator=style.separator)
-    if isinstance(style, HeadedStyle) and len(sources) > 1:
-        lead = replace(first, separator=style.separator) if isinstance(first, HeadedStyle) else None
-        counts = [len(each.values) for each in sources]
-        style = lead.followed_by([each.style for each in sources[1:]], counts) if lead else style
+    if isinstance(style, TableStyle) and isinstance(first, TableStyle) and first.fields:
+        others, counts = (
+            [each.style for each in sources[1:]],
+            [len(each.values) for each in sources],
+        )
+        style = replace(first, separator=style.separator).followed_by(others, counts)
     if style is None:
         raise InputError(
             f"{path}: cannot write {suffix}; use one of {' '.join(_STYLES)}, or a folder"
@@ -200,23 +203,24 @@ def _fits(own: Style, suffix: str) -> bool:
     return named is None or not isinstance(own, ArrayStyle | PictureStyle)
 
 
-def _picture_style(path: Path, style: PictureStyle, count: int) -> Style:
-    if _is_packed(path):
-        raise InputError(f"{path}: only text and arrays are compressed; leave out .gz")
-    if count > 1 and style.format not in ("TIFF", "GIF", "PNG", "WEBP"):
-        raise InputError(f"{path}: takes one picture, not {count}; write .tif, or a folder")
-    return NetpbmStyle(path, style) if _suffix(path) in NETPBM_SUFFIXES else style
-
-
-def _in_stream(path: Path, sources: list[Source]) -> _Output:
-    """All in one file; under a name with no suffix, such as /dev/stdout, as a table."""
-    style, source = _style(path if _suffix(path) else path.with_suffix(".csv"), sources)
-    return _Output(path, style, slice(None), source)
+def _encoded(path: Path, style: Style, values: Array, labels: list[Label] | None) -> bytes:
+    if isinstance(style, PictureStyle):
+        if _is_packed(path):
+            raise InputError(f"{path}: only text and arrays are compressed; leave out .gz")
+        if len(values) > 1 and style.format not in ("TIFF", "GIF", "PNG", "WEBP"):
+            fix = "write .tif, or a folder"
+            raise InputError(f"{path}: takes one picture, not {len(values)}; {fix}")
+        if (suffix := _suffix(path)) in NETPBM_SUFFIXES:  # Ink keeps its colours only in a .ppm.
+            style = style if suffix == ".ppm" else PictureStyle("PPM")
+            return as_netpbm(style.encode(values, labels), path)
+    return style.encode(values, labels)
 
 
 def _in_file(path: Path, count: int, sources: list[Source]) -> Iterator[_Output]:
-    style, source = _style(path, sources)
-    if isinstance(style, PictureStyle) and count > 1 and style.format != "TIFF":
+    """A stream takes all as one file; under a name such as /dev/stdout, as a table."""
+    style, source = _style(path if _suffix(path) else path.with_suffix(".csv"), sources)
+    is_single = isinstance(style, PictureStyle) and style.format != "TIFF"
+    if is_single and count > 1 and not is_stream(path):
         for at in range(count):
             numbered = path.with_stem(f"{path.stem}-{at + 1}")
             yield _Output(numbered, style, slice(at, at + 1), None)

@@ -1,28 +1,37 @@
-"""Tables whose columns have names: taking the names, and matching another table to them.
+"""The one rule that picks a table's labels and its cells, for files and frames alike.
 
-A DataFrame, a Series and a dict are all read through their `items()`, so pandas is never imported.
+A header is believed: a column's name, and whether it holds words, say what it is. The values of a
+column of numbers never make it the labels.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from hopfield.core.aliases import Array
+from hopfield.core.aliases import Array, Mask
 from hopfield.core.errors import InputError
-from hopfield.core.options import numbers
 from hopfield.core.progress import log
+from hopfield.patterns.columns import Table, column_names, is_one_row, table_of
 
-LABEL_NAMES = re.compile(r"labels?|class(es)?|targets?|names?|digits?|letters?", re.IGNORECASE)
-"""What people call a column of labels."""
+is_label_name = re.compile(r"(?i)\s*((label|target|name|digit|letter)s?|class(es)?)\s*").fullmatch
+is_id_name = re.compile(
+    r"\s*((?i:id|index|)|Unnamed: 0|(?P<of>.*[ _](?i:id)|.*[a-z]I[dD]))\s*"
+).fullmatch
+is_total = re.compile(r"(?i)(\w+ |sub-?)?(total[se]?|totaal|sum|summe|gesamt)( \w+)?:?").fullmatch
+LABEL_PLACES = ("first", "last", "one-hot", "none")
+FILL_IN = "only a probe may have holes, so fill them in, by hand or with HopfieldImputer"
 
-_ID_NAMES = re.compile(r"(?i:id|index)|Unnamed: 0|(?P<of>.*[ _](?i:id)|.*[a-z]I[dD])")
+_is_unnamed = re.compile(r"(Unnamed: \d+)?").fullmatch
+"""pandas has such a name for a column that has none in the file."""
+_NUMBERING = "(which numbers the rows)"
 _PIXEL_STEMS = re.compile(r"pix.*|px|p|c|rc|cell")
 _MANY_ALIKE = 64
+_ROUNDING = 0.01
+"""A total is of the exact numbers, and the rows above it may show them rounded."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +43,12 @@ class Header:
 
     @classmethod
     def of(cls, names: Sequence[str] | None, label: str | None = None) -> Self | None:
-        """None if the names only count the columns, as pandas' do by default."""
-        if not names or any(_count(names, "", first) for first in (0, 1)):
+        """None if the names only count the columns, as those of pandas and polars do by default."""
+        if not names or not any(names):
             return None
-        return cls(tuple(names), label or None)
+        if any(_count(names, stem, first) for stem in ("", "column_") for first in (0, 1)):
+            return None
+        return cls(tuple(names), None if _is_unnamed(label or "") else label)
 
     def fitting(self, size: int) -> Self | None:
         """None if the table was cut into patterns of another size than its rows."""
@@ -80,141 +91,284 @@ class Named(NamedTuple):
     header: Header | None
 
 
+class Selection(NamedTuple):
+    """What the rule makes of a table."""
+
+    table: Table
+    """Without the rows that are no patterns."""
+    values: Array
+    cells: Sequence[int | None]
+    """The column of each cell; None for one that the table lacks."""
+    label: int | None
+    header: Header | None
+    skipped: list[str]
+    """The rows and columns that were passed over, in words."""
+
+    def report(self, lines: Sequence[str] = ()) -> None:
+        """Say in one line what became the labels, and what was passed over, with these `lines`."""
+        table, said = self.table, []
+        if self.label is not None:
+            said.append(f"took {table.title(self.label)} as the labels")
+        if skipped := [*lines, *self.skipped]:
+            more = f" and {len(skipped) - 8} more" * (len(skipped) > 8)
+            said.append(f"skipped {', '.join(skipped[:8])}{more}")
+        if said:
+            # To lose only the numbers of the rows is to lose nothing.
+            is_loss = any(not each.endswith(_NUMBERING) for each in skipped)
+            (log.warning if is_loss else log.info)("%s: %s", table.source, "; ".join(said))
+
+
+def select(
+    table: Table,
+    labels: str | None = None,
+    own: Header | None = None,
+    *,
+    probes: bool = False,
+    size: int | None = None,
+) -> Selection:
+    """The labels and the cells of a table, without its rows of totals.
+
+    Args:
+        labels: the name of their column, or one of `LABEL_PLACES`.
+        own: the memory's columns, which are then the cells.
+        probes: if so, the other columns are only carried along.
+        size: the cells in a pattern. An `id` column is kept if it makes up that number.
+    """
+    maybe_totals, blanked = _rows_named_total(table)
+    plain = table.only(~maybe_totals) if 0 < maybe_totals.sum() < len(table) else table
+    cells, label, skipped = _columns(plain, labels, own, probes, size)
+    values = _values(blanked, cells)
+    totals = _totals(values, maybe_totals)
+    skipped += [f"{table.where(row)} (a total)" for row in np.flatnonzero(totals)]
+    for row in np.flatnonzero(maybe_totals & ~totals)[-1:]:
+        log.warning("%s: kept %s, which does not sum the others", table.source, table.where(row))
+    if totals.any():
+        table, values = table.only(~totals), values[~totals]
+    names = [table.names[at] for at in cells if at is not None]
+    header = own or Header.of(names, None if label is None else table.names[label])
+    return Selection(table, values, cells, label, header, skipped)
+
+
+def is_named(table: Any) -> bool:
+    """Whether this is a frame, Series or dict with names, or a file's table with a header."""
+    if names := column_names(table):
+        return any(isinstance(name, str) for name in names) and not _count(names, "column_", 0)
+    return isinstance(getattr(table, "header", None), Header)
+
+
+def named(
+    table: Any,
+    labels: Any = None,
+    name: str = "patterns",
+    own: Header | None = None,
+    *,
+    holes: bool = False,
+) -> Named:
+    """Patterns to store, apart from their labels. With `own`, they join a table that has it.
+
+    `labels` are the patterns' own, or the name of their column. With `holes`, those are let by.
+    """
+    if not is_named(table):
+        return Named(table, labels, None)
+    if not column_names(table):
+        labels = table.labels if labels is None else labels
+        if own is None or table.header.names == own.names:
+            return Named(table.values, labels, table.header)
+    whole = _table(table, name, with_index=True)
+    is_column = isinstance(labels, str) and labels in whole.names
+    found = select(whole, labels if is_column else None if labels is None else "none", own)
+    if None in found.cells and own:
+        missing = own.names[found.cells.index(None)]
+        raise InputError(f"{name}: has no column {missing!r}, which only a probe may lack; add it")
+    found = found if holes else _complete(found)
+    found.report()
+    if found.label is not None:
+        labels = [cell if cell == cell else None for cell in found.table.column(found.label)]
+    elif labels is None:
+        labels = _index_of_names(table)
+    if len(found.table) < len(whole) and np.ndim(labels) == 1 and len(labels) == len(whole):
+        labels = np.array(list(labels), object)[found.table.places].tolist()
+    return Named(found.values[0] if _is_one(table) else found.values, labels, found.header)
+
+
+def by_name(probes: Any, own: Header | None, name: str = "probe", missing: Any = np.nan) -> Any:
+    """Probes, or a mask, with the cells in the order of `own`, and `missing` where they lack one.
+
+    Every row is kept, so that the results line up with the user's own.
+    """
+    if not is_named(probes):
+        return probes
+    if not column_names(probes) and (own is None or probes.header.names == own.names):
+        return probes
+    table = _table(probes, name)
+    own = own if Header.of(table.names) else None
+    if own is None and not any(map(table.is_text, table.spelled)):
+        values = table.cells(range(len(table.names)))
+    else:
+        values = _values(table, _columns(table, None, own, True, None)[0], missing)
+    return values[0] if _is_one(probes) else values
+
+
 def folded(name: str) -> str:
     """A name without its letter case and stray spaces."""
     return " ".join(name.split()).casefold()
 
 
-def is_identifier(name: str, cells: Iterable[Any]) -> bool:
+def _complete(found: Selection) -> Selection:
+    """Without the rows that have no number, as a file's empty rows and notes have none."""
+    unknown = np.isnan(found.values)
+    empty: Array = np.asarray(unknown.all(axis=1) & ~unknown.all())
+    for row, cell in np.argwhere(unknown & ~empty[:, None])[:1]:
+        raise found.table.error(found.cells[cell], row, f"has an empty or unknown cell; {FILL_IN}")
+    if not empty.any():
+        return found
+    skipped = [*found.skipped, *map(found.table.where, np.flatnonzero(empty))]
+    return found._replace(
+        table=found.table.only(~empty), values=found.values[~empty], skipped=skipped
+    )
+
+
+def _table(given: Any, name: str, with_index: bool = False) -> Table:
+    """A pandas index of labels becomes the first column, as it does in a file."""
+    if not column_names(given):
+        block = given.values.reshape(len(given.values), -1)
+        return Table(name, list(given.header.names), block, {}, np.arange(len(block)))
+    index = given.index if with_index and hasattr(given, "set_axis") and given.ndim == 2 else None
+    if index is None or index.nlevels > 1:
+        return table_of(given, name)
+    title = index.name if isinstance(index.name, str) else ""
+    if is_label_name(title) or table_of({title: index}, name).is_text(0):
+        given = given.reset_index(names=[title or "Unnamed: 0"], allow_duplicates=True)
+    return table_of(given, name)
+
+
+def _index_of_names(frame: Any) -> list[str] | None:
+    """A Series' name, or an index of strings that look like numbers."""
+    index: Any = (
+        getattr(frame, "index", []) if hasattr(frame, "columns") else [getattr(frame, "name", 0)]
+    )
+    return list(index) if len(index) and all(isinstance(each, str) for each in index) else None
+
+
+def _is_one(given: Any) -> bool:
+    return is_one_row(given) if column_names(given) else False
+
+
+def _columns(
+    table: Table, labels: str | None, own: Header | None, probes: bool, size: int | None
+) -> tuple[Sequence[int | None], int | None, list[str]]:
+    """The columns of the cells, that of the labels, and the others in words."""
+    every = range(len(table.names))
+    has_header = any(table.names)
+    # With no header, words between numbers are slips.
+    texts = [
+        at for at in table.spelled if (has_header or at in (0, every[-1])) and table.is_text(at)
+    ]
+    if own and set(map(folded, own.names)).intersection(filter(None, map(folded, table.names))):
+        places = own.places(table.names, table.source)
+        others = sorted(set(every).difference(places))
+        label = _label_column(table, others, texts, labels, own.label, probes)
+        unused = [f"{table.title(at)} (not the memory's)" for at in others if at != label]
+        return places, label, [] if probes else unused
+    unnamed = [
+        at for at in every if has_header and _is_unnamed(table.names[at]) and at not in texts
+    ]
+    blank = [at for at in unnamed if np.isnan(table.numbers(at)).all()]
+    others = [at for at in every if at not in blank]
+    numbering = [at for at in unnamed if at == 0 and at in others and _is_identifier(table, at)]
+    label = _label_column(table, others[len(numbering) :], texts, labels, None, False)
+    cells = [at for at in others if at != label and at not in texts]
+    if has_header and size != len(cells) > 1:
+        numbering += [at for at in cells if at not in numbering and _is_identifier(table, at)]
+    elif len(cells) == size:
+        numbering = []
+    if not (cells := [at for at in cells if at not in numbering]):
+        fix = "give at least one" if labels is None else "leave out labels="
+        raise InputError(f"{table.source}: has no column of numbers beside its labels; {fix}")
+    if own:  # With no name in common, this is refused unless one side's are c1, c2, ...
+        own.places([table.names[at] for at in cells], table.source)
+    skipped = [f"{table.title(at)} {_NUMBERING}" for at in numbering]
+    return cells, label, skipped + [f"{table.title(at)} (text)" for at in texts if at != label]
+
+
+def _label_column(
+    table: Table,
+    free: list[int],
+    texts: list[int],
+    asked: str | None,
+    title: str | None,
+    probes: bool,
+) -> int | None:
+    """The one that is asked for, or has the memory's `title`, or is named so, or first has text."""
+    if asked in LABEL_PLACES and asked not in table.names:
+        return {"first": free[0], "last": free[-1]}.get(asked) if free else None
+    names = {at: folded(table.names[at]) for at in free if table.names[at]}
+    if asked is not None:
+        if not (found := [at for at in names if names[at] == folded(asked)]):
+            raise InputError(
+                f"{table.source}: has no column {asked!r} for labels; give labels= a column's "
+                f"name, or one of {', '.join(LABEL_PLACES)}"
+            )
+        return found[0]
+    titled = [at for at in names if title and names[at] == folded(title)]
+    called = [at for at in names if is_label_name(names[at])] if len(table.names) > 1 else []
+    called.sort(key=lambda at: (at not in texts, names[at] != "label"))
+    worded = [at for at in texts if at in free]
+    worded.sort(key=lambda at: str(table.column(at)[0])[:1].isdigit())  # Dates come last.
+    if probes:  # The recalled labels are written over this column, so it must be meant for them.
+        called = [at for at in called if not title or names[at] == "label"]
+        worded = [at for at in worded if not title and at not in names]
+    return next(iter(titled + called + worded), None)
+
+
+def _is_identifier(table: Table, at: int) -> bool:
     """Whether a column numbers the rows. One of bits does not, nor a `class_id` that repeats."""
-    if not (found := _ID_NAMES.fullmatch(name.strip())):
+    if not (found := is_id_name(table.names[at])):
         return False
-    values = np.array(list(cells), float)
-    if not ((values == np.rint(values)) & (values >= 0)).all():
+    values = table.numbers(at).astype(float)
+    values = values[~np.isnan(values)]
+    if not (len(values) and ((values == np.rint(values)) & (values >= 0)).all()):
         return False
     return len(np.unique(values)) == len(values) or (not found["of"] and bool(values.max() > 1))
 
 
-def is_named(table: Any) -> bool:
-    """Whether this is a DataFrame, Series or dict with names, or a file's table with a header."""
-    if hasattr(table, "items"):
-        return any(isinstance(name, str) for name in table.keys())  # noqa: SIM118
-    return isinstance(getattr(table, "header", None), Header)
+def _values(table: Table, cells: Sequence[int | None], missing: Any = np.nan) -> Array:
+    values = table.cells([at for at in cells if at is not None])
+    if None not in cells:
+        return values
+    whole = np.full((len(table), len(cells)), missing, np.result_type(values, missing))
+    whole[:, [at is not None for at in cells]] = values
+    return whole
 
 
-def named(
-    table: Any, labels: Any = None, name: str = "patterns", own: Header | None = None
-) -> Named:
-    """Patterns to store, apart from their labels. With `own`, they join a table that has it."""
-    if not is_named(table):
-        return Named(table, labels, None)
-    if not hasattr(table, "items"):
-        values, header = table.values, table.header
-        labels = table.labels if labels is None else labels
-    else:
-        values, labels, header = _split(table, labels, name, own)
-    if own is None or header is None or header.names == own.names:
-        return Named(values, labels, header)
-    places = own.places(header.names, name)
-    if None in places:
-        missing = own.names[places.index(None)]
-        raise InputError(f"{name}: has no column {missing!r}, which only a probe may lack; add it")
-    for at in sorted(set(range(len(header.names))).difference(places)):
-        log.warning("skipped the column %r, which this memory does not have", header.names[at])
-    return Named(values.reshape(len(values), -1)[:, places], labels, own)
+def _rows_named_total(table: Table) -> tuple[Mask, Table]:
+    """Which they are, and the table without that word, which may stand among numbers."""
+    rows, apart = np.zeros(len(table), bool), dict(table.apart)
+    for at in table.spelled:
+        if words := set(filter(is_total, set(cells := table.texts(at)))):
+            found = np.array([cell in words for cell in cells])
+            rows |= found
+            apart[at] = np.where(found, "", apart[at])
+    return rows, replace(table, apart=apart)
 
 
-def by_name(probes: Any, own: Header | None, name: str = "probe") -> Any:
-    """Probes with their cells in the order of `own`, and NaN in the columns that they lack."""
-    if own is None or not is_named(probes):
-        return probes
-    if hasattr(probes, "items"):
-        names, columns = _columns(probes)
-    elif probes.header.names == own.names:
-        return probes
-    else:
-        names, columns = probes.header.names, list(probes.values.reshape(len(probes), -1).T)
-    if Header.of(names) is None:
-        return probes
-    places = own.places(names, name)
-    return _stacked(
-        [np.nan if at is None else numbers(f"{name}[{names[at]!r}]", columns[at]) for at in places],
-        name,
-    )
+def _totals(values: Array, named_so: Mask) -> Mask:
+    """Which of these rows sum the others: all of them, those above, or those since the last total.
 
-
-def _split(table: Any, labels: Any, name: str, own: Header | None) -> Named:
-    """The labels are the column named for them, or an index of names, or the first of text."""
-    names, columns = _columns(table)
-    cells = {at: _as_numbers(np.atleast_1d(columns[at]), names[at]) for at in range(len(names))}
-    texts = [at for at, column in cells.items() if column is None]
-    place = None
-    if isinstance(labels, str) and labels in names:
-        place = names.index(labels)
-    elif labels is None and own and own.label and folded(own.label) in map(folded, names):
-        place = list(map(folded, names)).index(folded(own.label))
-    elif labels is None:
-        ends = [] if own or len(names) < 2 else [0, len(names) - 1]
-        place = next((at for at in texts + ends if LABEL_NAMES.fullmatch(names[at].strip())), None)
-        index = list(table.index) if hasattr(table, "columns") else [getattr(table, "name", None)]
-        if place is None and index and all(isinstance(label, str) for label in index):
-            labels = index
-        elif place is None and texts:
-            place = texts[0]
-    if place is not None:
-        labels = list(map(_as_label, np.atleast_1d(columns[place])))
-    for at in texts:
-        if at != place:
-            log.warning("skipped the column %r, which has no numbers", names[at])
-    kept = {at: column for at, column in cells.items() if at != place and column is not None}
-    for at in [] if own or len(kept) < 2 else list(kept):
-        if is_identifier(names[at], kept[at]):
-            log.info("skipped the column %r, which numbers the rows", names[at])
-            del kept[at]
-    if not kept:
-        raise InputError(f"{name}: has no column of numbers; give at least one")
-    title = getattr(getattr(table, "index", None), "name", None) if place is None else names[place]
-    header = Header.of([names[at] for at in kept], title if isinstance(title, str) else None)
-    return Named(_stacked(list(kept.values()), name), labels, header)
-
-
-def _columns(table: Any) -> tuple[list[str], list[Any]]:
-    """The names, and each column's cells or one row's cell. pandas' NA becomes None."""
-    if hasattr(table, "isna") and table.ndim == 1:
-        table = table.astype(object).where(~table.isna(), None)
-    names, columns = [], []
-    for name, column in table.items():
-        has_na = hasattr(column, "isna") and np.asarray(column).dtype == object
-        names.append(str(name))
-        columns.append(column.to_numpy(object, na_value=None) if has_na else np.asarray(column))
-    return names, columns
-
-
-def _as_numbers(column: Array, name: str) -> Array | None:
-    """None for a column of text. One of numbers with a slip in it is refused."""
-    if column.dtype.kind not in "OUS":
-        return column if column.dtype.kind in "biuf" else None
-    values, words = [], []
-    for cell in column.tolist():
-        with suppress(TypeError, ValueError):
-            values.append(np.nan if cell is None else float(cell))
-            continue
-        words.append(cell)
-    if words and len(set(map(str, words))) == 1 and len(words) < np.isfinite(values).sum():
-        raise InputError(f"the column {name!r} has {words[0]!r} among its numbers; mend it")
-    return None if words else np.array(values)
-
-
-def _as_label(cell: Any) -> Any:
-    is_plain = isinstance(cell, str | int | float | np.number | np.bool_ | None)
-    return None if cell != cell else cell if is_plain else str(cell)
-
-
-def _stacked(columns: list[Any], name: str) -> Array:
-    shapes = {np.shape(column) for column in columns} - {()}
-    if len(shapes) > 1 or any(len(shape) > 1 for shape in shapes):
-        raise InputError(f"{name}: its columns differ in length; give each one cell for each row")
-    return np.stack(np.broadcast_arrays(*columns), axis=-1)
+    A row of totals may hold means and ratios too, so one column that adds up exactly is enough.
+    """
+    totals = np.zeros_like(named_so)
+    if named_so.all() or not named_so.any():
+        return totals
+    rows = np.flatnonzero(named_so)
+    parts = np.split(np.where(named_so[:, None], 0, np.nan_to_num(values)), rows)
+    since = np.array([(part.sum(axis=0), (part != 0).sum(axis=0)) for part in parts], float)
+    above = since.cumsum(axis=0)
+    for at, row in enumerate(rows):
+        for sums, terms in (since[at], above[at], above[-1]):
+            nearly = np.isclose(values[row], sums, _ROUNDING) | np.isnan(values[row])
+            totals[row] |= nearly.all() or (np.isclose(values[row], sums) & (terms > 1)).any()
+    return totals
 
 
 def _count(names: Sequence[str], stem: str, first: int) -> bool:

@@ -20,9 +20,9 @@ from hopfield.core.aliases import Array, FilePath, Label
 from hopfield.core.errors import InputError, LimitError
 from hopfield.core.progress import log
 from hopfield.core.wording import describe_shape
-from hopfield.files.common.compression import MAX_UNPACKED, decoding, require_small
-from hopfield.files.common.interface import NoDataError
 from hopfield.files.images import netpbm, tiff
+from hopfield.files.opening import MAX_UNPACKED, decoding, require_small
+from hopfield.files.sources import NoDataError
 
 MAX_PIXELS = 64_000_000
 SUFFIXES = {
@@ -49,14 +49,19 @@ class PictureStyle(NamedTuple):
 
     def encode(self, values: Array, labels: list[Label] | None) -> bytes:
         """One picture, or several as frames."""
-        if values.dtype == np.uint16 and values.shape[3:] == (3,):  # Pillow has no such mode.
-            if self.format == "PNG":
-                return _deep_colour_png(values[0])
-            if self.format == "TIFF":
-                return _deep_colour_tiff(values)
+        file = io.BytesIO()
+        is_deep_colour = values.dtype == np.uint16 and values.shape[3:] == (3,)
+        if is_deep_colour and self.format == "PNG":  # Pillow has no such mode.
+            from imagecodecs import png_encode
+
+            return bytes(png_encode(np.ascontiguousarray(values[0])))
+        if is_deep_colour and self.format == "TIFF":
+            from tifffile import imwrite
+
+            imwrite(file, np.ma.getdata(values), photometric="rgb", metadata=None)
+            return file.getvalue()
         first, *others = (self._image(pattern) for pattern in values)
         frames = {"save_all": True, "append_images": others} if others else {}
-        file = io.BytesIO()
         first.save(file, self.format, **frames, **_OPTIONS.get(self.format, {}))
         return file.getvalue()
 
@@ -97,20 +102,6 @@ class PictureStyle(NamedTuple):
             log.info("wrote a 16-bit picture with 8 bits; .png keeps all 16")
             return in_depth(levels, np.dtype(np.uint8))
         return levels
-
-
-def _deep_colour_tiff(pictures: Array) -> bytes:
-    import tifffile
-
-    file = io.BytesIO()
-    tifffile.imwrite(file, np.ma.getdata(pictures), photometric="rgb", metadata=None)
-    return file.getvalue()
-
-
-def _deep_colour_png(levels: Array) -> bytes:
-    import imagecodecs
-
-    return bytes(imagecodecs.png_encode(np.ascontiguousarray(levels)))
 
 
 def white(levels: Array) -> float:
@@ -156,7 +147,7 @@ def read_frames(file: IO[bytes], name: FilePath, as_text: bool = False) -> tuple
     files do, so those are not tried.
     """
     try:
-        format, decoded = _decoded(file, as_text)
+        format, decoded = _decoded(file, name, as_text)
         frames, size = [], 0
         for levels in decoded:
             frames.append(_plain(levels))
@@ -173,7 +164,7 @@ def read_frames(file: IO[bytes], name: FilePath, as_text: bool = False) -> tuple
     return format, frames
 
 
-def _decoded(file: IO[bytes], as_text: bool) -> tuple[str, Iterable[Array]]:
+def _decoded(file: IO[bytes], name: FilePath, as_text: bool) -> tuple[str, Iterable[Array]]:
     file.seek(0)
     start = file.read(4096)
     image: Image.Image
@@ -181,7 +172,7 @@ def _decoded(file: IO[bytes], as_text: bool) -> tuple[str, Iterable[Array]]:
         file.seek(0)
         image = PngImageFile(file)
     elif start.startswith(tiff.SIGNATURES):
-        return "TIFF", tiff.tiff_frames(file, _allow)
+        return "TIFF", tiff.tiff_frames(file, name, _allow)
     elif not as_text and netpbm.HEADER(start):
         return "PPM", netpbm.netpbm_frames(start + file.read(MAX_UNPACKED), _allow)
     else:

@@ -1,11 +1,13 @@
 """The pages of a TIFF file, through tifffile, as levels with 0 for black and any opacity last."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import IO, Any
 
 import numpy as np
 
-from hopfield.core.aliases import Array
+from hopfield.core.aliases import Array, FilePath
+from hopfield.files.opening import require_small
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
@@ -14,19 +16,28 @@ _MIRRORED_ACROSS, _MIRRORED_DOWN = (2, 3, 6, 7), (3, 4, 7, 8)
 """Values of the tag Orientation; from 5 on, rows and columns are exchanged first."""
 
 
-def tiff_frames(file: IO[bytes], allow: Callable[[int], None]) -> Iterator[Array]:
+def tiff_frames(file: IO[bytes], name: FilePath, allow: Callable[[int], None]) -> Iterator[Array]:
     """Each picture but the thumbnails, upright. `allow` sees its number of pixels beforehand."""
     import tifffile
 
     file.seek(0)
     tiff: Any = tifffile.TiffFile(file, name="picture")
-    if (tiff.imagej_metadata or {}).get("images", 0) > len(tiff.pages):
-        raise ValueError("only the first picture of its ImageJ stack has a page")
-    for page in [page for page in tiff.pages if not page.is_reduced] or [tiff.pages[0]]:
+    pages = [page for page in tiff.pages if not page.is_reduced] or [tiff.pages[0]]
+    # ImageJ, and tifffile when it is asked to, give a page to only the first picture of a stack.
+    declared = (tiff.imagej_metadata or {}).get("images", 0)
+    is_cut = declared > len(tiff.pages) or any('"truncated"' in p.description for p in pages)
+    stacks = {
+        one.keyframe.offset: one for one in (tiff.series if is_cut else []) if one.is_truncated
+    }
+    if declared > len(tiff.pages) and not stacks:
+        raise EOFError("pictures are missing")
+    for page in pages:
         allow(page.size // min(page.samplesperpixel, 4))
         turn = page.tags.valueof("Orientation", 1)
-        # The axes are planes, depth, height, width and samples; the first or the last is 1.
-        for planes in np.moveaxis(page.asarray(squeeze=False, maxworkers=1), 0, 3):
+        require_small((stack := stacks.get(page.offset, page)).nbytes, name)
+        # The axes are pages, planes, depth, height, width and samples. Planes or samples is 1.
+        cells = stack.asarray(maxworkers=1).reshape(-1, *page.shaped)
+        for planes in chain.from_iterable(np.moveaxis(cells, 1, 4)):
             samples = planes.reshape(*planes.shape[:2], -1)
             samples = samples.swapaxes(0, 1) if turn > 4 else samples
             down, across = (

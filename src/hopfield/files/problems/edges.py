@@ -1,7 +1,13 @@
-"""Lists of edges, or of a QUBO's entries: `source,target[,weight]`, with any names."""
+"""Lists of edges, or of a QUBO's entries. Under a line of counts, indices run from 1.
+
+CSV                     `source,target[,weight]`, with any names
+Gset, Biq Mac sparse    `n m`, then m lines `i j w` for one triangle of a symmetric matrix
+OR-Library bqp          the number of problems, then each as in Gset; they are maximised
+"""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,12 +16,12 @@ from scipy import sparse
 
 from hopfield.core.aliases import Array, Floats
 from hopfield.core.errors import InputError
-from hopfield.files.common.formulas import unescape_formula
-from hopfield.files.problems.columns import roles_of
-from hopfield.files.problems.problem import Problem
-from hopfield.files.text.blocks import CAPTION, ROW
-from hopfield.files.text.numbers import is_data, whole_if_possible
-from hopfield.files.text.table import Table
+from hopfield.core.wording import counted
+from hopfield.files.problems.problem import Problem, Records, numbered, roles_of, whole_if_possible
+from hopfield.files.text.layout import CAPTION, ROW
+from hopfield.files.text.lines import is_data, unescaped
+from hopfield.optimize.matrices import require_units
+from hopfield.patterns.numerals import is_word, number
 
 _ADD_HEADER = "if it is an edge, put the header source,target above it"
 _MEASURED = re.compile(r"-\d+|-?\d*[.,]\d+(e[+-]?\d+)?")
@@ -27,16 +33,16 @@ class Entries(NamedTuple):
 
     ends: Array
     weights: Floats
-    lines: list[int]
+    lines: Sequence[int]
     names: list[str]
 
 
-def names_ends(table: Table) -> bool:
+def names_ends(table: Records) -> bool:
     """Whether the header says which columns are the source and the target."""
     return {"source", "target"} <= roles_of(table.header).keys()
 
 
-def read_edges(table: Table, mirror: bool) -> Problem:
+def read_edges(table: Records, mirror: bool) -> Problem:
     """A CSV list. With `mirror` a line is an undirected edge, and otherwise one matrix entry."""
     columns = _columns(table)
     if not mirror and len(columns) == 2:
@@ -64,7 +70,7 @@ def read_edges(table: Table, mirror: bool) -> Problem:
     return as_problem(table, Entries(ends, weights, table.rows, names), mirror)
 
 
-def _with_worded_edges(table: Table) -> Table:
+def _with_worded_edges(table: Records) -> Records:
     """Pairs of words above the first name like `7` or `12/3` pass for a header, but are edges."""
     layout = table.layout
     if table.header[:1] == [""] or all(map(str.isdecimal, table.column(0) + table.column(1))):
@@ -74,7 +80,7 @@ def _with_worded_edges(table: Table) -> Table:
     return replace(table, layout=replace(layout, kinds=kinds), header=[]) if pairs else table
 
 
-def _columns(table: Table) -> list[int]:
+def _columns(table: Records) -> list[int]:
     """Where the source, the target and any weight are."""
     roles, header = roles_of(table.header), table.header
     if not names_ends(table):
@@ -92,7 +98,7 @@ def _columns(table: Table) -> list[int]:
     return [roles["source"], roles["target"], *weights]
 
 
-def _node(table: Table, row: int, column: int) -> str:
+def _node(table: Records, row: int, column: int) -> str:
     """A node's name. A spreadsheet may have turned 7 into 7.0 in some cells."""
     cells = table.body[row]
     if column >= len(cells) or not (cell := cells[column]):
@@ -104,10 +110,10 @@ def _node(table: Table, row: int, column: int) -> str:
     if _MEASURED.fullmatch(cell):
         fix = "give source,target,weight or a square matrix"
         raise table.error(row, f"found {cell} where a node belongs; {fix}")
-    return unicodedata.normalize("NFKC", unescape_formula(cell))
+    return unicodedata.normalize("NFKC", unescaped(cell))
 
 
-def _require_one_spelling(table: Table, names: list[str], pairs: list[list[str]]) -> None:
+def _require_one_spelling(table: Records, names: list[str], pairs: list[list[str]]) -> None:
     """`Ann` and `ANN` may be one node or two. Single letters are taken as they stand."""
     seen: dict[str, str] = {}
     for name in names:
@@ -117,7 +123,7 @@ def _require_one_spelling(table: Table, names: list[str], pairs: list[list[str]]
             raise table.error(line, f"{name} and {other} could be one node or two; {fix}")
 
 
-def _require_first_is_edge(table: Table, pairs: list[list[str]]) -> None:
+def _require_first_is_edge(table: Records, pairs: list[list[str]]) -> None:
     """Without weights, a header or a line of counts looks just like an edge."""
     (first, *others), line = pairs, table.rows[0]
     if first[0].isdecimal() and first[0] != "0" and first[1] == str(len(others)):
@@ -128,7 +134,7 @@ def _require_first_is_edge(table: Table, pairs: list[list[str]]) -> None:
         raise table.error(line, f"could be a header or an edge; {fix}, and {_ADD_HEADER}")
 
 
-def as_problem(table: Table, entries: Entries, mirror: bool) -> Problem:
+def as_problem(table: Records, entries: Entries, mirror: bool) -> Problem:
     """The matrix. A pair may be listed in both directions with one weight, and then counts once."""
     (rows, columns), weights, size = entries.ends.T, entries.weights, len(entries.names)
     _firsts(table, entries, rows * size + columns, may_repeat=False)
@@ -142,7 +148,7 @@ def as_problem(table: Table, entries: Entries, mirror: bool) -> Problem:
     return Problem(matrix, entries.names)
 
 
-def _firsts(table: Table, entries: Entries, keys: Array, may_repeat: bool) -> Array:
+def _firsts(table: Records, entries: Entries, keys: Array, may_repeat: bool) -> Array:
     """The first entry of each key. With `may_repeat`, a later one of the same weight is let by."""
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
     earlier = firsts[groups]
@@ -155,3 +161,104 @@ def _firsts(table: Table, entries: Entries, keys: Array, may_repeat: bool) -> Ar
         again = f"{source} and {target} are already joined on line {entries.lines[earlier[at]] + 1}"
         raise table.error(entries.lines[at], f"{again}; keep one line, with the weight you mean")
     return firsts
+
+
+def has_counts(table: Records) -> bool:
+    """Whether the table opens with the line `n m` of a Gset or Biq Mac file."""
+    first = table.cells(table.rows[0])
+    if len(first) != 2 or names_ends(table):
+        return False
+    if any("/" in cell or number(cell) is None for cell in first):
+        return False
+    if len(table.rows) == 1:
+        return True
+    return any(len(table.cells(table.rows[index])) > 2 for index in (1, -1))
+
+
+def read_counted(table: Records, rows: Sequence[int]) -> Problem:
+    """The line `n m` and the entries under it, as a symmetric matrix."""
+    top, *lines = rows
+    size, count = counts(table, top)
+    require_count(table, top, count, len(lines))
+    return indexed(table, size, lines, table.only_numbers(lines, 3, "two indices and a weight"))
+
+
+def is_or_library(table: Records, layout: str | None) -> bool:
+    """Whether a lone count stands over a line `n m`. The first rows of a triangle look the same."""
+    widths = [len(table.cells(row)) for row in table.rows[:4]]
+    if widths[:3] != [1, 2, 3] or widths[3:] == [4] or not _lone_count(table):
+        return False
+    if len(widths) > 3 or layout == "edges":
+        return True
+    if _lone_count(table) == 1 and number(table.cells(table.rows[1])[1]) == 1:
+        fix = 'pass layout="edges" or layout="matrix"'
+        raise InputError(f"{table.path}: could be an OR-Library problem or a triangle; {fix}")
+    return False
+
+
+def read_or_library(table: Records, instance: int | None) -> Problem:
+    """One of the file's problems, which `instance` counts from 1."""
+    rows, declared, starts = table.rows, _lone_count(table), [1]
+    while (top := starts[-1]) < len(rows):
+        count = counts(table, rows[top])[1]
+        require_count(table, rows[top], count, min(count, len(rows) - top - 1))
+        starts.append(top + count + 1)
+    if (found := len(starts) - 1) != declared:
+        fix = "correct the count, or fetch the whole file"
+        raise table.error(rows[0], f"declares {counted(declared, 'problem')}, not {found}; {fix}")
+    chosen = instance or 1
+    if (instance is None and found > 1) or chosen > found:
+        fix = f"pick one with instance= from 1 to {found}"
+        raise InputError(f"{table.path}: holds {counted(found, 'problem')}; {fix}")
+    return replace(read_counted(table, rows[starts[chosen - 1] : starts[chosen]]), maximize=True)
+
+
+def without_count(table: Records, may_be_points: bool) -> tuple[Records, str | None]:
+    """The table under a line that only counts its rows, and "matrix" if that makes it one.
+
+    Biq Mac's dense form has such a line, and so have many lists of cities.
+    """
+    (top, *rows), size = table.rows, _lone_count(table)
+    if not (rows and size):
+        return table, None
+    first, last = (len(table.cells(rows[end])) for end in (0, -1))
+    # The first lines of a triangle hold 1, 2 and 3 numbers.
+    is_matrix = size == first and (size > 3 or (last == size and not may_be_points))
+    if not (is_matrix or (may_be_points and first == last > 1 and len(rows) > 1)):
+        return table, None
+    require_count(table, top, size, len(rows))
+    is_matrix = is_matrix and not any(map(is_word, table.cells(rows[0])))
+    return replace(table, layout=table.layout.without(top)), "matrix" if is_matrix else None
+
+
+def counts(table: Records, row: int) -> tuple[int, int]:
+    """The numbers of nodes and of entries, from a line that holds just those."""
+    size, count = table.only_numbers([row], 2, "two counts")[0]
+    if size < 1 or count < 0 or size % 1 or count % 1:
+        raise table.error(row, "must hold the number of nodes and the number of edges")
+    require_units(int(size), f"check line {row + 1} of {table.path}")
+    return int(size), int(count)
+
+
+def require_count(table: Records, row: int, count: int, found: int) -> None:
+    """Refuse a file that was cut short, or added to."""
+    if count != found:
+        declared = f"declares {counted(count, 'line')} of entries, but {found:,} follow"
+        raise table.error(row, f"{declared}; correct the count, or fetch the whole file")
+
+
+def indexed(table: Records, size: int, lines: Sequence[int], values: Floats) -> Problem:
+    """The symmetric matrix of the rows `i j w` in `values`, which stand on `lines`."""
+    ends = values[:, :2]
+    if (wrong := (ends < 1) | (ends > size) | (ends != np.rint(ends))).any():
+        found = f"found the index {ends[wrong][0]:.15g}"
+        raise table.error(lines[wrong.argmax() // 2], f"{found}, but indices run from 1 to {size}")
+    entries = Entries(ends.astype(np.int64) - 1, values[:, 2], lines, numbered(size))
+    return as_problem(table, entries, mirror=True)
+
+
+def _lone_count(table: Records) -> int:
+    """The whole number above 0 that is alone on the first line; else 0."""
+    cells = table.cells(table.rows[0])
+    value = (number(cells[0]) or 0) if len(cells) == 1 else 0
+    return int(value) if value > 0 and value % 1 == 0 else 0

@@ -7,29 +7,37 @@ import numpy as np
 from hopfield.core.aliases import FilePath
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options, one_of, whole_number
-from hopfield.files.arrays.containers import array_format
-from hopfield.files.problems.columns import known_names, may_be_name
-from hopfield.files.problems.counted import (
+from hopfield.core.progress import log
+from hopfield.files.arrays import array_format
+from hopfield.files.problems.cities import is_tsplib, names_coordinates, read_points, read_tsplib
+from hopfield.files.problems.edges import (
     has_counts,
     is_or_library,
+    names_ends,
     read_counted,
+    read_edges,
     read_or_library,
-    without_size,
+    without_count,
 )
-from hopfield.files.problems.edges import names_ends, read_edges
-from hopfield.files.problems.marked import read_marked
-from hopfield.files.problems.matrix_market import is_matrix_market, read_matrix_market
-from hopfield.files.problems.points import names_coordinates, read_points
-from hopfield.files.problems.problem import Problem, numbered
-from hopfield.files.problems.square import BLANK, find_square, read_square
-from hopfield.files.problems.tsplib import is_tsplib, read_tsplib
+from hopfield.files.problems.marked import is_matrix_market, read_marked, read_matrix_market
+from hopfield.files.problems.matrices import BLANK, find_square, read_matrix, read_square
+from hopfield.files.problems.problem import (
+    Problem,
+    Records,
+    may_be_name,
+    numbered,
+    table_of_records,
+)
 from hopfield.files.text.lines import read_lines, strip_markup
-from hopfield.files.text.numbers import number
-from hopfield.files.text.records import table_of_records
-from hopfield.files.text.table import Table
-from hopfield.files.weight_matrix import read_matrix
-from hopfield.optimize.matrices import Matrix, is_sparse, is_triangular, require_units
+from hopfield.optimize.matrices import (
+    Matrix,
+    is_sparse,
+    is_triangular,
+    require_units,
+    without_diagonal,
+)
 from hopfield.optimize.tsp.cities import MAX_CITIES, require_few_cities
+from hopfield.patterns.numerals import number
 
 
 @known_options
@@ -109,22 +117,33 @@ def _read_text(path: Path, kind: str, layout: str | None, instance: int | None) 
         if kind != "tsp":
             raise InputError(f"{path}: is a TSPLIB file; solve it as tsp")
         return read_tsplib(path, lines)
-    table = table_of_records(path, strip_markup(lines), known_names)
+    table = table_of_records(path, strip_markup(lines))
     if kind != "tsp" and layout != "matrix":
         if has_counts(table):
             return read_counted(table, table.rows)
         if is_or_library(table, layout):
             return read_or_library(table, instance)
-    if layout in (None, "matrix") and (sized := without_size(table, kind == "tsp")):
-        table, layout = sized, "matrix"
+    if layout != "edges":
+        table, sized = without_count(table, kind == "tsp")
+        layout = layout or sized
     if kind == "tsp" and len(table.rows) > MAX_CITIES + 1:  # one may be a header of numbers
         require_few_cities(len(table.rows), f"{path}: ")
     if layout == "matrix" or (layout is None and _is_matrix(table, kind)):
         return read_square(table, hollow=kind != "qubo")
-    return read_points(table) if kind == "tsp" else read_edges(table, mirror=kind == "maxcut")
+    if kind != "qubo":
+        return read_points(table) if kind == "tsp" else read_edges(table, mirror=True)
+    problem = read_edges(table, mirror=False)
+    pairs = abs(without_diagonal(problem.matrix))
+    if pairs.sum() and not pairs.multiply(pairs.T).sum():
+        log.info(
+            "%s: counted each listed pair once, as one cell of Q; if the list is one triangle of "
+            "a symmetric Q, double its values off the diagonal",
+            path,
+        )
+    return problem
 
 
-def _is_matrix(table: Table, kind: str) -> bool:
+def _is_matrix(table: Records, kind: str) -> bool:
     """A list has a few columns however long it is, so only the smallest files need a close look."""
     count, header = len(table.rows), table.header
     if count <= len(header) and len(set(header) & set(table.column(0))) >= max(2, count - 1):
@@ -139,11 +158,8 @@ def _is_matrix(table: Table, kind: str) -> bool:
     if max(map(len, cells)) != len(cells) or worded:
         return False
     on_diagonal = any(row[at] for at, row in enumerate(values) if at < len(row))
-    if (
-        kind != "qubo"
-        and on_diagonal
-        and any(may_be_name(cell) for row in cells for cell in row[:2])
-    ):
+    ends = [cell for row in cells for cell in row[:2]]
+    if kind != "qubo" and on_diagonal and any(map(may_be_name, ends)):
         return False
     if len(cells) > 3 or min(map(len, cells)) < len(cells):
         return True
@@ -152,9 +168,7 @@ def _is_matrix(table: Table, kind: str) -> bool:
     if kind != "qubo":
         matrix = np.array(values)
         return not matrix.diagonal().any() and (is_triangular(matrix) or (matrix == matrix.T).all())
-    if len(cells) == 3 and all(
-        cell.isdecimal() or may_be_name(cell) for row in cells for cell in row[:2]
-    ):
+    if len(cells) == 3 and all(cell.isdecimal() or may_be_name(cell) for cell in ends):
         raise InputError(
             f"{table.path}: could be a 3 x 3 matrix or a list of entries; "
             'pass layout="matrix" or layout="edges"'

@@ -8,14 +8,18 @@ import io
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
-from hopfield.core.aliases import FilePath
+import numpy as np
+
+from hopfield.core.aliases import FilePath, Label
 from hopfield.core.errors import LimitError
-from hopfield.files.common.compression import read_bytes
-from hopfield.files.common.foreign import require_text
-from hopfield.files.common.formulas import escape_formula
-from hopfield.files.text.numbers import number
-from hopfield.files.text.spreadsheets import is_workbook, sheet_as_text
+from hopfield.core.wording import printable
+from hopfield.files.opening import read_bytes, require_text
+from hopfield.files.sources import numeric_labels
+from hopfield.files.text.workbooks import is_workbook, sheet_as_text
+from hopfield.patterns.numerals import number
+from hopfield.patterns.tables import is_total
 from hopfield.saving.atomic import replacing
 
 MAX_LINES = 10_000_000
@@ -23,7 +27,7 @@ SEPARATORS = ("\t", ";", ",", " ")
 """A space stands for any run of white space."""
 
 _GOLDEN = (1 + math.sqrt(5)) / 2
-_COMMENT = re.compile(r"(?<=[\d\]}]),? +# .*")
+_COMMENT = re.compile(r"(?<=[\d\]}]),? +# (?:(?![,;\t]-?\d|\").)*$")
 _ASSIGNMENT = re.compile(r"^\s*[A-Za-z][^=]{0,80}=\s*(?=[\[{][^\]}]*$)")
 """What stands before a bracket that runs on into the next lines."""
 _BRACKETED = re.compile(r"^[ \t]*[\[{][\[{\s]*[-+]?[\d.]+[ \t,]+[-+]?[\d.]", re.MULTILINE)
@@ -74,6 +78,9 @@ def _join_quoted(lines: list[str], text: str) -> None:
 def find_separator(lines: Sequence[str]) -> str:
     """The separator that cuts `lines` into the most numbers and the fewest other cells."""
     lines = sample(lines, 24, 400)
+    present = [separator for separator in SEPARATORS if any(separator in line for line in lines)]
+    if present == [","] and all(line.count(",") > 1 for line in lines):
+        return ","
 
     def score(separator: str) -> int:
         rows = (split_cells(line, separator) for line in lines if separator in line)
@@ -86,12 +93,15 @@ def find_separator(lines: Sequence[str]) -> str:
 
 def sample(lines: Sequence[str], count: int, length: int | None = None) -> list[str]:
     """About `count` lines that are not blank, from all over the file, cut to `length`."""
-    filled = [line for line in lines if line and not line.isspace()]
-    if len(filled) >= 2 * count:
+
+    def some_of(pool: Sequence[str]) -> list[str]:
         # Even steps could keep time with the grids, and meet nothing but their labels.
-        places = sorted({int(step * _GOLDEN % 1 * len(filled)) for step in range(count)})
-        filled = [filled[at] for at in places]
-    return [line[:length] for line in filled]
+        places = sorted({int(step * _GOLDEN % 1 * len(pool)) for step in range(count)})
+        picked = [pool[at] for at in places] if len(pool) >= 2 * count else pool
+        return [line[:length] for line in picked if line.strip()]
+
+    found = some_of(lines)
+    return found if len(found) >= count else some_of(list(filter(str.strip, lines)))
 
 
 def split_cells(line: str, separator: str) -> list[str]:
@@ -132,13 +142,66 @@ def csv_text(rows: Iterable[Iterable[object]], separator: str = ",") -> str:
     return text.getvalue()
 
 
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_FLOAT = re.compile(r"-?[0-9]+(\.[0-9]+)?(e-[0-9]+)?")
+_FORMULA = re.compile(r"'*(\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n])")
+
+
+def escape_formula(text: str) -> str:
+    """`text` behind an apostrophe, if a spreadsheet would run it as a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def escaped_label(label: Label) -> Label:
+    """A label for a table. An apostrophe tells `Total` from a total, and `#` from a comment."""
+    if not isinstance(label, str):
+        return label
+    return "'" * _marks_a_row(label) + printable(label)
+
+
+def unescaped(text: str) -> str:
+    """The inverse of `escape_formula` and `escaped_label`."""
+    is_escaped = text.startswith("'") and (_FORMULA.match(text) or _marks_a_row(text))
+    return text[1:] if is_escaped else text
+
+
+def _marks_a_row(text: str) -> bool:
+    return text.lstrip("'") in ("#", "%") or bool(is_total(text.lstrip("'")))
+
+
+def as_labels(texts: Sequence[str]) -> list[Label] | None:
+    """Numbers if all are written as Python writes those, and else text. An empty one is None."""
+    if not any(texts):
+        return None
+    if all(map(_WHOLE.fullmatch, filter(None, texts))):
+        return [int(text) if text else None for text in texts]
+    if all(_WHOLE.fullmatch(text) or _is_float(text) for text in filter(None, texts)):
+        return numeric_labels(np.array([text or "nan" for text in texts], float))
+    return [unescaped(text) or None for text in texts]
+
+
+def _is_float(text: str) -> bool:
+    """Not `1.10` or `1.0`, whose spelling a number would lose."""
+    return bool(_FLOAT.fullmatch(text)) and repr(float(text)) == text and not text.endswith(".0")
+
+
+def is_data(cells: list[str]) -> bool:
+    """Whether the first filled cells are mostly numbers, unlike a title's or a header's."""
+    filled = [number(cell) is not None for cell in islice(filter(None, cells), 20)]
+    return 2 * sum(filled) > len(filled)
+
+
 def strip_markup(lines: list[str]) -> list[str]:
     """Lines without what word processors slip in, or the brackets and comments of source code."""
-    lines = [line if line.isascii() else line.translate(_INVISIBLE) for line in lines]
-    lines = [_COMMENT.sub("", line) if " #" in line else line for line in lines]
-    if _BRACKETED.search("\n".join(_ASSIGNMENT.sub("", line) for line in lines[:9])):
+    text = "\n".join(lines)
+    if not text.isascii():
+        lines = [line.translate(_INVISIBLE) for line in lines]
+    if "#" in text:
+        lines = [_COMMENT.sub("", line) for line in lines]
+    is_closed = "]" in text or "}" in text
+    if is_closed and _BRACKETED.search("\n".join(_ASSIGNMENT.sub("", line) for line in lines[:9])):
         lines = [_ASSIGNMENT.sub("", line).lstrip(" \t[{").rstrip(" \t,;]}") for line in lines]
-    return _without_row_ends(lines)
+    return _without_row_ends(lines) if ";" in text else lines
 
 
 def _without_row_ends(lines: list[str]) -> list[str]:

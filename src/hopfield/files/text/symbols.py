@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hopfield.files.text.lines import sample, split_cells
-from hopfield.files.text.numbers import is_data
+from hopfield.files.text.lines import is_data, sample, split_cells
 
 UNKNOWN = "?"
 NOT_SYMBOLS = frozenset(' \t,;"' + UNKNOWN)

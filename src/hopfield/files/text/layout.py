@@ -19,8 +19,8 @@ from hopfield.core.aliases import Label
 from hopfield.core.errors import InputError
 from hopfield.core.threads import cached
 from hopfield.core.wording import counted
-from hopfield.files.common.interface import LabelPlace, line_error
-from hopfield.files.common.labels import as_labels
+from hopfield.files.sources import line_error
+from hopfield.files.text.lines import as_labels
 
 ROW, BLANK, CAPTION = "r", ".", "c"
 LABEL_MARK = "label: "
@@ -142,7 +142,7 @@ class TextLayout:
         return grids
 
     def labels(
-        self, grids: Sequence[Grid], width: int, place: LabelPlace
+        self, grids: Sequence[Grid], width: int, place: str | None
     ) -> tuple[list[Label] | None, bool]:
         """The caption by each grid, and whether it comes after the grid."""
         if place == "none" or CAPTION not in self.kinds:

@@ -8,9 +8,10 @@ import math
 import re
 import struct
 import zipfile
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Literal, TypeAlias
+from typing import IO, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -18,11 +19,18 @@ from hopfield.core.aliases import Array, FilePath, Label, Shape
 from hopfield.core.errors import InputError, require_room
 from hopfield.core.progress import log
 from hopfield.core.wording import describe_shape
-from hopfield.files.arrays.matlab import is_matlab, matlab_arrays
-from hopfield.files.common.compression import decoding, open_decompressed, read_bytes, require_small
-from hopfield.files.common.interface import SHORTEST_ROW, Entry, NoDataError, Request, Source, holds
-from hopfield.files.common.labels import NAMES, label_place, numeric_labels, split_labels
+from hopfield.files.opening import decoding, in_child, open_decompressed, read_bytes, require_small
+from hopfield.files.sources import (
+    SHORTEST_ROW,
+    NoDataError,
+    Request,
+    Source,
+    holds,
+    numeric_labels,
+    split_labels,
+)
 from hopfield.patterns.coding import is_binary
+from hopfield.patterns.tables import is_label_name
 
 Format: TypeAlias = Literal["npy", "npz", "mat", "idx"]
 
@@ -34,6 +42,19 @@ _MARK = b"hopfield: the first axis counts the patterns"
 _BY_SCIPY = re.compile(rb"Platform: (posix|nt),|" + _MARK).search
 _SPARSE_MEMBERS = {"format.npy", "shape.npy", "data.npy"}
 _CHUNK_BYTES = 2**24
+
+
+class Entry(NamedTuple):
+    """An array in a file, not yet loaded."""
+
+    shape: Shape
+    is_numbers: bool
+    load: Callable[[], Any]
+    """Gives a NumPy array, or for a sparse one a `scipy.sparse.coo_array`."""
+    stacked: bool = False
+    """Whether it was made of separate arrays, so that its first axis surely counts them."""
+    marked: bool = False
+    """Whether its .npz file has the mark of one that was written here."""
 
 
 @dataclass(frozen=True)
@@ -108,15 +129,38 @@ def read_array(
     return name, array.astype(array.dtype.newbyteorder("="), copy=False), entries
 
 
+def read_one_matrix(path: Path, format: Format, name: str | None, sparse: bool) -> Any:
+    """As `read_array`. A name such as `W{2}` picks the second square matrix of the stack `W`."""
+    picked = re.fullmatch(r"(.*)\{(\d{1,9})\}", name or "")
+    with decoding(path, f".{format} file"):
+        is_own = not picked or (format == "mat" and name in matlab_arrays(path))
+    if picked and not is_own:
+        name = picked[1] or None
+    name, array, entries = read_array(path, format, name, sparse)
+    if array.ndim != 3 or array.shape[1] not in array.shape[::2]:
+        if is_own:
+            return array
+        raise InputError(f"{path}: {name} is no stack of square matrices; give array={name}")
+    by_matlab = _by_matlab(path, format, name) and not entries[name].stacked
+    if _counts_last(array.shape, array.shape[1:2] * 2, by_matlab):
+        array = np.moveaxis(array, -1, 0)
+    if not (picked and 1 <= int(picked[2]) <= len(array)):
+        raise InputError(
+            f"{path}: {name} is a stack of {len(array)} matrices; pick one with array=, "
+            f"from {name}{{1}} to {name}{{{len(array)}}}"
+        )
+    return array[int(picked[2]) - 1]
+
+
 def read_arrays(path: Path, format: Format, request: Request) -> Source:
     """The patterns in a file of arrays."""
     name, array, entries = read_array(path, format, request.array)
     if format == "idx" and array.ndim == 1:
         raise NoDataError(f"{path}: holds labels; give the file of images that lies beside it")
     labels, counted_last, stacked = None, False, entries[name].stacked
-    literal = entries[name].marked or (format == "mat" and _MARK in _start(path))
-    literal = literal and request.size in (None, math.prod(array.shape[1:]))
-    if stacked or (literal and request.labels in (None, "none")):
+    marked = entries[name].marked or (format == "mat" and _MARK in _start(path))
+    marked = marked and request.size in (None, math.prod(array.shape[1:]))
+    if stacked or (marked and request.labels in (None, "none")):
         array = array.reshape(1, -1) if array.ndim == 1 else array
     elif array.size == max(array.shape, default=1) and request.size != 1:
         array = array.reshape(1, -1)
@@ -125,14 +169,14 @@ def read_arrays(path: Path, format: Format, request: Request) -> Source:
     elif request.shape and _counts_last(array.shape, request.shape, _by_matlab(path, format, name)):
         array, counted_last = np.moveaxis(array, -1, 0), True
     elif array.ndim == 2:
-        array, labels = split_labels(array, label_place(array, request, path), request, path)
+        array, labels, _ = split_labels(array, request, path)
     if labels is None and request.labels != "none":
         labels = _labels_beside(path, format, entries, name, len(array))
     unknown = np.isnan(array) if array.dtype.kind == "f" else np.array(False)
     gap = f"pattern {unknown.argmax() // array[0].size + 1}" if unknown.any() else None
     style = ArrayStyle(format, name, counted_last)
-    bare = not (labels or stacked or literal or (format == "idx" and array.ndim > 2))
-    return Source(path, array, style, labels, gap=gap, bare=bare, literal=literal)
+    bare = not (labels or stacked or marked or (format == "idx" and array.ndim > 2))
+    return Source(path, array, style, labels, gap=gap, bare=bare)
 
 
 def may_count_last(source: Source) -> bool:
@@ -149,6 +193,10 @@ def may_count_last(source: Source) -> bool:
     if _by_matlab(source.path, style.format, style.name):
         return shape[0] == shape[1] or shape[1] != shape[2]
     return shape[0] == shape[1] != shape[2]
+
+
+def _names_labels(name: str) -> bool:
+    return name.lower() == "y" or bool(is_label_name(name))
 
 
 def _start(path: FilePath) -> bytes:
@@ -174,7 +222,7 @@ def _choose(path: Path, entries: dict[str, Entry], name: str | None) -> str:
     numeric = {key: entry for key, entry in entries.items() if entry.is_numbers}
     if not numeric:
         raise NoDataError(f"{path}: has no array of numbers")
-    choices = [key for key in numeric if not NAMES.fullmatch(key)] or list(numeric)
+    choices = [key for key in numeric if not _names_labels(key)] or list(numeric)
     # Beside a matrix, a number or a vector no longer than its sides only describes it.
     sizes = {key: math.prod(entry.shape) for key, entry in numeric.items()}
     tables = [key for key, entry in numeric.items() if sizes[key] > max(entry.shape, default=1)]
@@ -183,7 +231,7 @@ def _choose(path: Path, entries: dict[str, Entry], name: str | None) -> str:
         tables + [key for key in choices if sizes[key] > side and key not in tables] or choices
     )
     if name is None and len(choices) == 1:
-        if others := [key for key in entries if key not in choices and not NAMES.fullmatch(key)]:
+        if others := [key for key in entries if key not in choices and not _names_labels(key)]:
             log.warning("%s: read %s, and not %s", path, choices[0], ", ".join(others[:12]))
         return choices[0]
     listed = [f"{key} ({describe_shape(entry.shape)})" for key, entry in numeric.items()][:12]
@@ -200,7 +248,7 @@ def _labels_beside(
         if format == "idx" and twin != path and twin.is_file():
             entries = {"labels": _idx(twin)["patterns"]}
         for key, entry in entries.items():
-            named = NAMES.fullmatch(key) or key == re.sub("^[xX]_", "y_", name).replace(
+            named = _names_labels(key) or key == re.sub("^[xX]_", "y_", name).replace(
                 "images", "labels"
             )
             if not named or key == name:
@@ -297,3 +345,67 @@ def _read_values(file: Any, shape: Shape, dtype: np.dtype[Any], path: Path) -> A
             "stack its arrays, and save them as one"
         )
     return np.frombuffer(data, dtype)
+
+
+def is_matlab(start: bytes) -> bool:
+    """Level 4 has no signature, but a type, two sizes, a flag and the length of a name."""
+    for order, types in (("<", range(53)), (">", range(1000, 1053))):
+        kind, _, _, is_complex, length = struct.unpack_from(f"{order}5I", start.ljust(20))
+        if kind in types and is_complex < 2 and 1 < length < 65:
+            return True
+    return start.startswith(b"MATLAB ")
+
+
+def matlab_arrays(path: Path) -> dict[str, Entry]:
+    """Each array by the name that MATLAB would take for it: `A`, `data.X` or `cells{2}`."""
+    data = read_bytes(path)
+    if data.startswith(b"MATLAB 7.3"):
+        raise InputError(f"{path}: is in MATLAB's HDF5 format; save it with save(..., '-v7')")
+    return {
+        name: Entry(array.shape, array.dtype.kind in "biufc", array.copy, stacked)
+        for name, array, stacked in in_child(_load, data, path)
+    }
+
+
+def _load(data: bytes, path: Path) -> list[tuple[str, Any, bool]]:
+    from scipy.io import loadmat
+
+    file: Any = io.BytesIO(data)
+    # MATLAB packs whole doubles as bytes. mat_dtype restores them, but drops imaginary parts.
+    packed = dict(_leaves(loadmat(file, spmatrix=False)))
+    arrays = []
+    for name, (array, stacked) in _leaves(loadmat(file, mat_dtype=True, spmatrix=False)):
+        require_small(array.size * array.dtype.itemsize, path)
+        is_complex = name in packed and packed[name][0].dtype.kind == "c"
+        arrays.append((name, packed[name][0] if is_complex else array, stacked))
+    return arrays
+
+
+def _leaves(named: dict[str, Any]) -> Iterator[tuple[str, tuple[Any, bool]]]:
+    """Arrays of numbers or text, and whether each was stacked from cells of one size."""
+    from scipy import sparse
+
+    for name, value in named.items():
+        if name.startswith("__") or value is None:  # None is a struct with no fields.
+            continue
+        if sparse.issparse(value):
+            matrix: Any = value
+            if matrix.format == "csc":
+                matrix.check_format()
+            yield name, (sparse.coo_array(matrix), False)
+        elif fields := value.dtype.names:
+            yield from _leaves({f"{name}.{field}": value[field] for field in fields})
+        elif value.dtype != object:
+            yield name, (np.asarray(value), False)
+        elif len(cells := value.ravel(order="F")) == 1:
+            yield from _leaves({name: cells[0]})
+        elif _are_alike(cells):
+            yield name, (np.stack([cell.squeeze() for cell in cells]), True)
+        else:
+            members = enumerate(cells, 1)
+            yield from _leaves({f"{name}{{{at}}}": one for at, one in members})
+
+
+def _are_alike(cells: Any) -> bool:
+    plain = all(isinstance(cell, np.ndarray) and cell.dtype.kind in "biufcU" for cell in cells)
+    return plain and len({(cell.squeeze().shape, cell.dtype.kind == "U") for cell in cells}) == 1

@@ -1,1 +1,0 @@
-"""Binary files of arrays: NumPy's, MATLAB's and MNIST's."""

@@ -1,1 +1,0 @@
-"""What the readers of all formats share."""

@@ -1,0 +1,384 @@
+"""From lines of text to a table: which are its header and its rows, and what their cells hold.
+
+Nothing here says what a column means. Rows are known by the index of their line, from 0.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import filterfalse, islice
+from pathlib import Path
+from typing import NoReturn
+
+import numpy as np
+
+from hopfield.core.aliases import Array
+from hopfield.core.errors import InputError, require_room
+from hopfield.core.progress import progress
+from hopfield.core.threads import cached
+from hopfield.core.wording import counted
+from hopfield.files.sources import NoDataError, downcast
+from hopfield.files.text.layout import BLANK, CAPTION, ROW, TextLayout
+from hopfield.files.text.lines import (
+    SEPARATORS,
+    find_separator,
+    rstrip_cells,
+    sample,
+    split_cells,
+    unescaped,
+)
+from hopfield.patterns.columns import Table
+from hopfield.patterns.numerals import decimal_mark, has_two_readings, is_grouped, is_word, number
+from hopfield.patterns.tables import folded, is_total
+
+_PLAIN = re.compile(r"[-+\d][-+\d.,;\s]*").fullmatch
+_PLAIN_NUMBER = re.compile(r"(?![-+]?[1-9]\d{0,2}\.\d\d0$)[-+]?\d*\.?\d*(e[-+]\d+)?").fullmatch
+_SIZE = re.compile(r"[1-9][0-9]{0,8}").fullmatch
+_UNIT = re.compile(r"-|\(\D.*\)|\[.*\]").fullmatch
+"""A cell of a row of units, which stands between the header and the numbers."""
+_MOST_SIZES = 4
+_TOP = 20
+"""A header is among this many lines that are not blank."""
+_LONG = 400
+"""So many cells say enough about a line, and a line of so many characters is no caption."""
+_CHUNK_CELLS = 2**19
+_STRICT_INTEGERS = np.lib.NumpyVersion(np.__version__) >= "2.3.0"
+"""An older `loadtxt` reads 1.5 as the integer 1."""
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """A table's lines, which are cut into cells and read as numbers only on demand."""
+
+    layout: TextLayout
+    separator: str
+    header: list[str]
+    """The names of the columns, if it has them."""
+    samples: list[list[str]]
+    """The cells of a few rows of the usual length."""
+
+    @property
+    def path(self) -> Path:
+        """The file that errors name."""
+        return self.layout.path
+
+    @cached
+    def rows(self) -> Sequence[int]:
+        """The lines that hold data."""
+        blocks = self.layout.blocks
+        return blocks[0] if len(blocks) == 1 else self.layout.indices(ROW)
+
+    @cached
+    def body(self) -> dict[int, list[str]]:
+        """The `cells` of every row."""
+        return {row: self.cells(row) for row in self.rows}
+
+    @cached
+    def decimal(self) -> str:
+        """The decimal mark of a column that shows none. Semicolons leave it in doubt."""
+        if self.separator != ";" and not self._odd_cells:
+            return "."
+        spellings = {cell for cells in self.samples for cell in cells[:_LONG]}
+        return decimal_mark(spellings, "" if self.separator == ";" else ".")
+
+    @cached
+    def _odd_cells(self) -> set[str]:
+        """Those of the samples that are no plain number, or may be one such as `31.000`."""
+        return set(filterfalse(_PLAIN_NUMBER, set().union(*self.samples)))
+
+    def cells(self, row: int) -> list[str]:
+        """The cells of one line, up to the last that is filled."""
+        return rstrip_cells(split_cells(self.layout.lines[row], self.separator))
+
+    def column(self, at: int) -> list[str]:
+        """One cell from each row."""
+        return [cells[at] if at < len(cells) else "" for cells in self.body.values()]
+
+    def error(self, row: int, message: str) -> InputError:
+        """An error about one line."""
+        return self.layout.error(row, message)
+
+    def with_first_row_as_header(self) -> "TextTable":
+        """For a header of numbers, which looks like a row."""
+        top, *rows = self.rows
+        samples = [cells for cells in self.samples if rstrip_cells(cells) != self.cells(top)]
+        names = _fitted(self.layout.lines[top], self.separator, (samples or self.samples)[0])
+        if not rows:
+            raise self.error(top, "has no rows under it; leave out header=")
+        if not names:
+            self._refuse_length(top, len(self.samples[0]))
+        return TextTable(self.layout.without(top), self.separator, names, samples or self.samples)
+
+    def read(self, rows: Sequence[int], width: int, as_text: Collection[int] = ()) -> Table:
+        """Rows of `width` cells. A column stays text if asked, or unless it is plainly numbers."""
+        require_room(8 * len(rows) * width, f"{self.path}: its table", "split the file")
+        as_text = {at for at in {*as_text, *self._doubtful_columns()} if at < width}
+        texts: dict[int, list[str]] = {at: [] for at in as_text}
+        step, parts, odd = max(1, _CHUNK_CELLS // width), [], set[int]()
+        with progress("Reading", len(rows)) as advance:
+            for start in range(0, len(rows), step):
+                chunk = rows[start : start + step]
+                part = self._by_numpy(chunk, width, texts)
+                parts.append(self._by_cell(chunk, width, texts, odd) if part is None else part)
+                advance(step)
+        if odd:
+            return self.read(rows, width, as_text | odd)
+        apart = {at: np.array(cells, object) for at, cells in texts.items()}
+        names = [*self.header, *[""] * width][:width]
+        lines = np.arange(rows.start, rows.stop) if isinstance(rows, range) else np.array(rows)
+        block = np.concatenate(parts)
+        return Table(str(self.path), names, block, apart, lines + 1, "line", self.decimal)
+
+    def _doubtful_columns(self) -> set[int]:
+        """Those in which the samples have words, or `31,000`, or both `31.000` and `950`."""
+        odd = {cell for cell in self._odd_cells if number(cell) is None or has_two_readings(cell)}
+        return {
+            at
+            for at, cells in enumerate(zip(*self.samples, strict=False) if odd else ())
+            if not odd.isdisjoint(cells) and not all("." in cell for cell in cells)
+        }
+
+    def _by_numpy(
+        self, rows: Sequence[int], width: int, texts: dict[int, list[str]]
+    ) -> Array | None:
+        """By `numpy.loadtxt`, or None if a cell or a row is not to its taste."""
+        all_lines, separator = self.layout.lines, self.separator
+        is_run = isinstance(rows, range)
+        lines = all_lines[rows[0] : rows[-1] + 1] if is_run else [all_lines[row] for row in rows]
+        if lines[0].endswith(separator) and lines[0].count(separator) >= width:
+            lines = [line.rstrip(separator) for line in lines]
+        # NumPy's parser of integers looks letters up in a table of bytes, and others crash it.
+        dtypes: list[type] = [np.int32] * (_STRICT_INTEGERS and all(map(str.isascii, lines)))
+        for dtype in dtypes + [np.float64] * (self.decimal == "."):
+            found: dict[int, list[str]] = {at: [] for at in texts}
+            try:
+                numbers: Array = np.loadtxt(
+                    lines,
+                    dtype,
+                    comments=None,
+                    delimiter=None if separator == " " else separator,
+                    converters={at: _keeper(column) for at, column in found.items()},
+                    ndmin=2,
+                    quotechar='"',
+                )
+            except ValueError:
+                continue
+            if numbers.shape == (len(lines), width) and not np.isinf(numbers).any():
+                for at, column in found.items():
+                    texts[at] += column
+                return downcast(numbers)
+        return None
+
+    def _by_cell(
+        self, rows: Sequence[int], width: int, texts: dict[int, list[str]], odd: set[int]
+    ) -> Array:
+        """The same for any cells. A column with one that is no plain number is added to `odd`."""
+        numbers, value_of = np.empty((len(rows), width)), _Values(self.decimal).__getitem__
+        for found, row in zip(numbers, rows, strict=True):
+            cells = split_cells(self.layout.lines[row], self.separator)
+            if len(cells) < width or any(cells[width:]):
+                self._refuse_length(row, width)
+            for at, kept in texts.items():
+                kept.append(cells[at])
+                cells[at] = "0"
+            found[:] = list(map(value_of, cells[:width]))
+        odd.update(np.flatnonzero(np.isinf(numbers).any(axis=0)).tolist())
+        return downcast(numbers)
+
+    def _refuse_length(self, row: int, width: int) -> NoReturn:
+        has = counted(len(self.cells(row)), "cell")
+        raise self.error(row, f"this row has {has}, but the others have {width}")
+
+
+class _Values(dict[str, float]):
+    """Each spelling is parsed once. It is infinite if the rest of its column has a say in it."""
+
+    def __init__(self, decimal: str) -> None:
+        self._decimal = decimal
+
+    def __missing__(self, cell: str) -> float:
+        value = number(cell)
+        is_plain = not is_grouped(cell) or (self._decimal == "." == cell[-4] and len(cell) < 9)
+        self[cell] = value = value if value is not None and is_plain else math.inf
+        return value
+
+
+def _keeper(column: list[str]) -> Callable[[str], int]:
+    def keep(text: str) -> int:
+        column.append(text.strip())
+        return 0
+
+    return keep
+
+
+def table_under_header(
+    path: Path, lines: list[str], known: Collection[str] = ()
+) -> TextTable | None:
+    """The table below a line of names, if there is one. Those that are `known` may be numbers."""
+    top = list(islice((at for at, line in enumerate(lines) if line.strip(' \t,;"')), _TOP))
+    known = set(map(folded, known))
+    if not known and all(_PLAIN(lines[at][:_LONG]) for at in top):
+        return None
+    for separator in SEPARATORS:
+        samples = _samples(lines, separator)
+        if not samples or (len(samples[0]) == 1 and separator != " "):
+            continue
+        # Spaces also cut titles and labels, and any line can be taken as one cell.
+        is_last_resort = separator == " " and find_separator(lines) in ",;"
+        if is_last_resort and not any(folded(lines[at]) in known for at in top):
+            continue
+        if found := _lines_of_names({at: lines[at] for at in top[:-1]}, separator, samples, known):
+            # A title or a row of units has fewer different names than the header.
+            at = max(
+                found, key=lambda at: (len({*found[at], ""}), not any(map(_UNIT, found[at])), at)
+            )
+            names, start = found[at], max(found) + 1
+            samples = [cells for cells in samples if cells != names] or samples
+            table = _table(path, lines, separator, samples, names, at, start)
+            notes = table.layout.kinds.count(CAPTION, start)
+            return table if table.rows and notes < 3 + len(table.rows) else None
+    return None
+
+
+def table_of_numbers(path: Path, lines: list[str], separator: str) -> TextTable:
+    """The table with no header whose rows are mostly numbers."""
+    samples = _samples(lines, separator, most=True)
+    width = max((len(rstrip_cells(cells)) for cells in samples), default=0)
+    others = {cell for cells in samples[1:] if width <= _MOST_SIZES for cell in cells}
+    is_binary = bool(others) and all(number(cell) in (-1, 0, 1) for cell in others - {"", "?"})
+    for start, line in enumerate(lines if samples else []):
+        cells = split_cells(line, separator)
+        is_sizes = _gives_sizes(rstrip_cells(cells), width, len(lines), is_binary)
+        if any(cells) and _is_row(cells, width) and not is_sizes:
+            return _table(path, lines, separator, samples, [], -1, start)
+    raise NoDataError(f"{path}: has no grid or table of numbers, such as 1,-1,0.5 on each line")
+
+
+def _lines_of_names(
+    top: dict[int, str], separator: str, samples: list[list[str]], known: Collection[str]
+) -> dict[int, list[str]]:
+    """The lines above the first row that have words where the rows have numbers."""
+    row = max(reversed(samples), key=lambda cells: len(_numeric(cells)))
+    numeric, found = _numeric(row), dict[int, list[str]]()
+    for at, line in top.items():
+        names = _fitted(line, separator, row)
+        heads = [names[column] for column in numeric if names and names[column]]
+        words = sum(is_word(name) or folded(name) in known for name in heads)
+        are_units = found and heads and all(map(_UNIT, heads))
+        if are_units or (2 * words > len(heads) and 2 * words >= len(numeric)):
+            found[at] = names
+        elif 2 * len(heads) > len(numeric):
+            break
+    return found
+
+
+def _samples(lines: list[str], separator: str, most: bool = False) -> list[list[str]]:
+    """Some rows of the usual length that have a number; with `most`, that are mostly numbers."""
+    cut = [split_cells(line, separator) for line in sample(lines, 24)]
+    rows = [
+        cells
+        for cells in cut
+        if (_is_row(cells) if most else _numeric(cells) and not _is_comment(cells))
+    ]
+    lengths = Counter(map(len, rows))
+    length = max(lengths, key=lambda size: (size * lengths[size], size), default=0)
+    return [cells for cells in rows if len(cells) == length]
+
+
+def _numeric(cells: list[str]) -> list[int]:
+    are_plain = _PLAIN(" ".join(cells := cells[:_LONG]))
+    return [at for at, cell in enumerate(cells) if cell and (are_plain or not is_word(cell))]
+
+
+def _fitted(line: str, separator: str, row: list[str]) -> list[str]:
+    """The cells of `line` as a name for each of the row's; none if they do not fit it."""
+    cells, width = split_cells(re.sub("^[#%] ", "", line), separator), len(rstrip_cells(row))
+    if len(cells) == len(row) - 1 > 0 and (is_word(row[0]) or '"' in line) and row[-1]:
+        cells.insert(0, "")  # R has no name for the column of row names.
+    names = list(map(unescaped, rstrip_cells(cells)))
+    fits = min(2, width) <= len(names) <= len(row) and len(cells) >= width
+    return names + [""] * (len(row) - len(names)) if fits else []
+
+
+def _table(
+    path: Path,
+    lines: list[str],
+    separator: str,
+    samples: list[list[str]],
+    header: list[str],
+    header_line: int,
+    start: int,
+) -> TextTable:
+    """The rows are from `start` on. Every other line is a blank or a caption."""
+    padding, length = separator + ' \t"', len(samples[0])
+    width = max(len(rstrip_cells(cells)) for cells in samples)
+
+    def kind(line: str) -> str:
+        if not (inner := line.strip(padding)):
+            return BLANK
+        is_usual = is_headed and line.count(separator) == length - 1 and line[0].isalnum()
+        is_plain = (is_usual and inner[-1].isdigit()) or _PLAIN(inner[:_LONG])
+        if is_plain and separator in inner and line != repeated:
+            return ROW
+        cells = split_cells(line, separator)
+        filled = rstrip_cells(cells)
+        if line == repeated or (is_total(cells[0]) and len(cells) < length and line != body[0]):
+            return CAPTION
+        if is_headed:
+            is_full = len(cells) >= length and (len(filled) > 1 or number(cells[0]) is not None)
+            is_row = (is_full or bool(_numeric(cells))) and not _is_comment(cells)
+        else:
+            is_full = len(filled) == width > 2 and bool(_numeric(cells))
+            is_row = _is_row(cells, width) or (is_full and not _is_comment(cells))
+        return ROW if is_row else CAPTION
+
+    repeated, is_headed = lines[header_line] if header else None, header and separator != " "
+    above = [CAPTION if line.strip(padding) else BLANK for line in lines[:start]]
+    if is_headed:
+        above[header_line] = BLANK
+    body = lines[start:]
+    below = ROW * len(body) if _is_block(body, separator, length) else "".join(map(kind, body))
+    layout = TextLayout(path, lines, "".join(above) + below)
+    shown = list(lines) if CAPTION in layout.kinds else lines
+    for at in layout.indices(CAPTION):
+        shown[at] = " ".join(filter(None, split_cells(lines[at], separator)))
+    return TextTable(replace(layout, lines=shown), separator, header, samples)
+
+
+def _is_block(lines: list[str], separator: str, length: int) -> bool:
+    """Whether the lines hold only numbers, in full rows, so that none needs a look of its own."""
+    if length < 3 or len(lines[0]) > _LONG:
+        return False
+    text = "\n".join(lines)
+    is_full = text.count(separator) == (length - 1) * len(lines) and separator * 2 not in text
+    return is_full and not text.encode().translate(None, b"0123456789+-.e\n" + separator.encode())
+
+
+def _is_row(cells: list[str], width: int = 1) -> bool:
+    """Whether most of the cells are numbers, or all but a label at one end."""
+    filled = rstrip_cells(cells)
+    if len(filled) <= 1 < width:
+        # Among empty cells, a 0 or a 1 is a probe's one known cell, and no label.
+        return len(cells) > 1 and number(cells[0]) in (-1, 0, 1)
+    count = sum(map(bool, cells[:_LONG]))
+    return 2 * len(_numeric(cells)) > count and not _is_comment(cells)
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """A label may start with # too, but then there are numbers beside it."""
+    is_marked = cells[0].startswith(("#", "%")) and is_word(cells[0])
+    return is_marked and (len(cells[0]) == 1 or 2 * len(_numeric(cells)) < len(cells))
+
+
+def _gives_sizes(cells: list[str], width: int, lines: int, is_binary: bool) -> bool:
+    """Whether a row above the others is a size header, such as `100 10 10`."""
+    is_like_a_row = len(cells) == width and not is_binary
+    if len(cells) > _MOST_SIZES or is_like_a_row or not all(map(_SIZE, cells)):
+        return False
+    sizes = [int(cell) for cell in cells]
+    products = {math.prod(sizes[at : at + 2]) for at in range(len(sizes))}
+    if sum(size > 1 for size in sizes) < min(2, len(sizes)):
+        return False
+    return bool({width, width - 1, lines - 1} & {*sizes, *products})

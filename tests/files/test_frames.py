@@ -1,0 +1,268 @@
+"""One rule for a table, whether it comes as a file, a workbook or a frame of any library."""
+
+import csv
+import io
+from datetime import date
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+import hopfield as hf
+from hopfield.patterns.tables import by_name, named
+
+FRAMES = [pd.DataFrame, pl.DataFrame, pa.table, pa.record_batch, dict]
+WORDS = st.sampled_from(["cat", "dog", "New York", "a, b", "Zoë", 'six "7"', "R2", "x;y", "No 5"])
+COLUMNS = {
+    "age": st.integers(0, 99),
+    "smoker": st.integers(0, 1),
+    "is male": st.booleans(),
+    "height (cm)": st.integers(-9999, 9999).map(lambda whole: whole / 100),
+    "y": st.floats(-1e9, 1e9).filter(lambda real: real != round(real, 3)),
+    "income": st.integers(0, 10**7),
+    "id": st.integers(0, 50),
+    "pet_id": st.integers(0, 3),
+    "class": st.integers(0, 3),
+    "Name": WORDS,
+    "kind": WORDS,
+    "seen": st.dates(date(2000, 1, 1), date(2030, 1, 1)),
+}
+
+
+@st.composite
+def tables(draw):
+    names = draw(st.lists(st.sampled_from(list(COLUMNS)), min_size=1, max_size=6, unique=True))
+    count = draw(st.integers(1, 6))
+    table = {name: draw(st.lists(COLUMNS[name], min_size=count, max_size=count)) for name in names}
+    for name in ("mass", "legs"):
+        table[name] = draw(st.lists(st.integers(2, 900), min_size=count, max_size=count))
+    return dict(draw(st.permutations(list(table.items()))))
+
+
+def as_stored(table):
+    values, labels, header = named(table)
+    return np.asarray(values, float).tolist(), labels and list(labels), header
+
+
+def as_text(table, separator, decimal="."):
+    def spelled(cell):
+        return str(cell).replace(".", decimal) if isinstance(cell, float) else cell
+
+    rows = [table, *(map(spelled, row) for row in zip(*table.values(), strict=True))]
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows(rows)
+    return text.getvalue()
+
+
+@settings(max_examples=150)
+@given(tables(), st.sampled_from([",.", ";,", ";.", "\t.", "\t,", ",,"]), st.booleans())
+def test_a_file_gives_what_a_frame_does(saved, table, marks, titled):
+    text = "Survey of 2024\n\n" * titled + as_text(table, *marks)
+    from_file = as_stored(hf.read_patterns(saved(text.encode(), "table.csv")))
+    assert all(as_stored(frame(table)) == from_file for frame in FRAMES)
+    assert from_file[0] == np.transpose([table[name] for name in from_file[2].names]).tolist()
+    assert {"age", "smoker", "income", "mass", "y"} & set(table) <= set(from_file[2].names)
+
+
+@settings(max_examples=15)
+@given(tables())
+def test_a_workbook_gives_the_memory_that_a_frame_does(tmp_path, table):
+    table.pop("y", None)  # A workbook keeps 15 digits.
+    pd.DataFrame(table).to_excel(tmp_path / "a.xlsx", index=False)
+    first, second = hf.store(hf.read_patterns(tmp_path / "a.xlsx")), hf.store(pl.DataFrame(table))
+    assert (first.columns, first.labels) == (second.columns, second.labels)
+    assert first.settings == second.settings
+    assert_array_equal(first.patterns, second.patterns)
+
+
+@pytest.fixture(params=["file", "frame", "frame of text"])
+def stored(request, saved):
+    """The cells, the labels and the columns of a CSV text, as `hopfield store` or pandas has it."""
+
+    def read(text):
+        path = saved(text, "a.csv")
+        if request.param == "file":
+            (table := hf.read_patterns(path)).require_complete(real=True)
+        else:
+            dtype = str if request.param == "frame of text" else None
+            table = pd.read_csv(path, sep=";" if ";" in text else ",", dtype=dtype)
+        values, labels, header = as_stored(table)
+        return values, labels, list(header.names)
+
+    return read
+
+
+def test_ages_are_no_labels(stored):
+    text = "age,smoker,diabetic,male|34,1,0,1|51,0,1,0|67,1,1,1|29,0,0,0"
+    rows = [[34, 1, 0, 1], [51, 0, 1, 0], [67, 1, 1, 1], [29, 0, 0, 0]]
+    assert stored(text) == (rows, None, ["age", "smoker", "diabetic", "male"])
+
+
+def test_words_in_the_middle_are_the_labels(stored):
+    found = stored("height,kind,weight|20,cat,4|60,dog,30")
+    assert found == ([[20, 4], [60, 30]], ["cat", "dog"], ["height", "weight"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["31,000", "1,045,250", "950"], [31000, 1045250, 950]),
+        (["31.000", "1.045.250", "950"], [31000, 1045250, 950]),
+        (["31,000.5", "45,250", "950"], [31000.5, 45250, 950]),
+        (["31.000,50", "45.250,00", "950,00"], [31000.5, 45250, 950]),
+        (["31 000", "45\u202f250,5", "1'950"], [31000, 45250.5, 1950]),
+        (["31,125", "0,250", "950"], [31.125, 0.25, 950]),
+    ],
+)
+def test_each_column_has_its_own_marks(stored, cells, values):
+    rows = map('{},{},"{}"'.format, "xyz", [162.5, 180.1, 171.3], cells)
+    found = stored("|".join(["name,height,income", *rows]))[0]
+    assert found == [[162.5, values[0]], [180.1, values[1]], [171.3, values[2]]]
+
+
+@pytest.mark.parametrize("last", ["950", '"2,950"'])
+def test_a_number_with_two_readings_is_named(stored, last):
+    text = f'name,height,income|a,162.5,"31,000"|b,180.1,"45,250"|c,171.3,{last}'
+    with pytest.raises(hf.InputError, match=r"(line 2|row 0): 31,000 could be 31000 .* 'income'"):
+        stored(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name;a;b|x;5;31.000|y;6;45.250",
+        "name\ta\tb|x\t5,5\t31.000|y\t6\t45.250",
+        "name\ta\tb|x\t5\t31.000|y\t6\t950",
+        "name;a;b|" + "x;5;950|" * 500 + "y;6;31.000|" + "x;5;950|" * 500,
+    ],
+    ids=len,
+)
+def test_a_point_may_mark_thousands_too(saved, text):
+    with pytest.raises(hf.InputError, match=r"31\.000 could be 31000"):
+        hf.read_patterns(saved(text))
+
+
+@pytest.mark.parametrize("text", ["a,b|5,1.250|6,2.125", "a;b|5,5;1,250|6;2,125"])
+def test_three_decimals_are_decimals_where_the_table_shows_so(saved, text):
+    assert hf.read_patterns(saved(text)).values[:, 1].tolist() == [1.25, 2.125]
+
+
+@pytest.mark.parametrize("cell", ["$31", "12%", "(500)", "-", "#REF!", "1,20,000", "5 €"])
+def test_a_column_of_dressed_numbers_is_neither_labels_nor_dropped(stored, cell):
+    with pytest.raises(hf.InputError, match="in the column 'b'; write a plain one"):
+        stored(f'a,b,c|1,"{cell}",3|4,"{cell}",6')
+
+
+@pytest.mark.parametrize("hole", ["", "n/a", "NA", "#N/A", "?", "NaN"])
+@pytest.mark.parametrize("row", ["alder,{},7,3", "alder,12,7,{}"])
+def test_holes_are_for_the_imputer(stored, row, hole):
+    with pytest.raises(hf.InputError, match=r"(line 2|row 0).* has an empty .*HopfieldImputer"):
+        stored(f"site,rain,sun,wind|{row.format(hole)}|birch,30,4,1")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,a,b|x,1.5,10|y,2,30|Total,3.5,40",
+        "name,a,b|x,1.5,10|y,2,30|Grand total:,,40",
+        "name,a,b|x,1.5,10|y,2,30|TOTAL,1.75,40",
+        "name,a,b|Total,3.5,40|x,1.5,10|y,2,30",
+        "name,a,b|x,1.5,10|Subtotal,1.5,10|y,2,30|Subtotal,2,30|,,|Total,3.5,40",
+        "id,name,a,b|1,x,1.5,10|2,y,2,30|Total,,3.5,40",
+        "a,b,name|1.5,10,x|2,30,y|3.5,40,Total",
+        "name,a,b|x,1.5,10|,,|y,2,30|Source: the lab,,",
+    ],
+)
+def test_totals_and_notes_are_no_patterns(stored, text):
+    assert stored(text) == ([[1.5, 10], [2, 30]], ["x", "y"], ["a", "b"])
+
+
+def test_a_total_over_a_hole_is_no_pattern(saved):
+    text = "name,height,income|first,162.5,31000|second,,45250|Total,162.5,76250"
+    read = hf.read_patterns(saved(text))
+    assert read.labels == ["first", "second"]
+    assert_array_equal(read.values, [[162.5, 31000], [np.nan, 45250]])
+
+
+def test_what_was_taken_and_skipped_is_said_in_one_line(saved, caplog):
+    hf.read_patterns(saved("Pets||id,kind,a,b,note|1,cat,2,3,ok|2,dog,4,5,ok|,Total,6,8,"))
+    (message,) = caplog.messages
+    assert message.split(": ", 1)[1] == (
+        "took the column 'kind' as the labels; skipped line 1, the column 'id' (which numbers the "
+        "rows), the column 'note' (text), line 6 (a total)"
+    )
+
+
+def test_labels_may_be_named(saved):
+    path = saved("kind,year,a,b|cat,2019,2,3|dog,2020,4,5")
+    assert hf.read_patterns(path, labels="Year").labels == [2019, 2020]
+    assert hf.store(pd.read_csv(path), "year").labels == [2019, 2020]
+    with pytest.raises(hf.InputError, match="no column 'yaer'"):
+        hf.read_patterns(path, labels="yaer")
+
+
+@pytest.mark.parametrize("text", ["name,400,410|x,5,7|y,6,9", "400,410,420,430|.5,.7,.1,.2"])
+def test_wavelengths_are_not_taken_for_a_pattern(saved, text):
+    with pytest.raises(hf.InputError, match="header=True"):
+        hf.read_patterns(saved(text))
+
+
+def test_years_may_name_the_columns(saved):
+    path = saved("land,2019,2020|x,5,7|y,6,9")
+    with pytest.raises(hf.InputError, match="header=True"):
+        hf.read_patterns(path)
+    memory = hf.store(hf.read_patterns(path, header=True))
+    assert (memory.columns, memory.labels) == (["2019", "2020"], ["x", "y"])
+    assert hf.read_probes(saved("2020,2019|9,6", "b.csv"), memory).values.tolist() == [[6, 9]]
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_probes_and_masks_are_matched_by_name(frame):
+    memory = hf.store(frame({"height": [20, 60], "weight": [60, 20], "kind": ["cat", "dog"]}))
+    probes = frame({"weight": [58, None], "owner": ["Ada", "Bo"], "height": [21, 59]})
+    assert list(memory.recall(probes).label) == ["cat", "dog"]
+    mask = by_name(frame({"weight": [True], "height": [False]}), memory.stored.header)
+    assert (mask.dtype, mask.tolist()) == (bool, [[False, True]])
+    mask = by_name(frame({"weight": [True]}), memory.stored.header, missing=False)
+    assert (mask.dtype, mask.tolist()) == (bool, [[False, True]])
+
+
+def test_a_frame_made_from_an_array_has_no_names():
+    memory = hf.store({"a": [1, 5], "b": [2, 9]})
+    assert memory.recall(pl.DataFrame(np.array([[5.0, 8]]), orient="row")).index.tolist() == [1]
+
+
+def test_errors_and_bare_formulas_in_a_workbook_are_named(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["name", "a", "b"], ["x", 1.5, 2], ["y", "#DIV/0!", 3], ["z", 2.5, "=C2+C3"]):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(hf.InputError, match="B3 holds the error #DIV/0!, C4 is a formula with no"):
+        hf.read_patterns(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.txt"])
+@pytest.mark.parametrize("labels", [None, ["x", "Total"], [7, 8]])
+def test_a_written_table_keeps_its_names(tmp_path, name, labels):
+    rows, columns = [[1.5, 0], [1.5, 0]], ["mass (kg)", "=age"]
+    read = hf.read_patterns(hf.write_patterns(tmp_path / name, rows, labels, columns=columns))
+    assert (read.values.tolist(), read.labels, read.columns) == (rows, labels, columns)
+
+
+def test_an_exported_memory_is_stored_again_as_it_was(cli, saved, tmp_path):
+    text = "height,weight,class|0.2,4000,cat|0.6,4300,dog|0.4,9000,pig|"
+    hf.store(hf.read_patterns(saved(text, "animals.csv"))).save(tmp_path / "m.npz")
+    cli("info", "m.npz", "--patterns", "out.csv")
+    assert (tmp_path / "out.csv").read_text() == text.replace("|", "\n")
+    assert hf.store(hf.read_patterns(tmp_path / "out.csv")).recall([0.2, 4250]).label == "cat"
+
+
+def test_a_mask_file_is_matched_by_name(cli, saved, tmp_path):
+    hf.store({"a": [1, 9], "b": [9, 1], "kind": ["x", "y"]}).save(tmp_path / "m.npz")
+    saved("a,b|2,-50", "probe.csv"), saved("b,a|1,0", "mask.csv")
+    assert "probe.csv: x" in cli("recall", "m.npz", "probe.csv", "--mask", "mask.csv").stdout
