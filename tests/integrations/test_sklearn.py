@@ -1,8 +1,12 @@
 """The scikit-learn estimators."""
 
+from datetime import datetime
+
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+from sklearn.impute import KNNImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
@@ -13,6 +17,7 @@ from benchmarks.harness import random_patterns
 from hopfield.integrations.sklearn import HopfieldClassifier, HopfieldDenoiser, HopfieldImputer
 
 ESTIMATORS = [HopfieldDenoiser(), HopfieldDenoiser("auto"), HopfieldImputer(), HopfieldClassifier()]
+ESTIMATORS += [HopfieldImputer(add_indicator=True)]
 KINDS = ["modern", "dense", "hopfield", "continuous"]
 nan = np.nan
 
@@ -130,6 +135,7 @@ def test_a_columns_unit_and_zero_do_not_matter(size):
     assert first == pytest.approx(second, abs=1e-8)
 
 
+@pytest.mark.filterwarnings("ignore:X has no known cell")
 def test_constant_and_empty_columns_change_nothing_else():
     rows, classes = tables.load("iris")
     rows = tables.with_holes(rows, 0)
@@ -152,6 +158,7 @@ def test_constant_and_empty_columns_change_nothing_else():
         ([[1, nan], [3, nan], [nan, 4], [nan, 8], [nan, nan]], [2, 6]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:X has no known cell")
 def test_with_nothing_to_go_by_the_answer_is_the_mean(rows, expected):
     assert HopfieldImputer().fit(rows).transform([[nan, nan]])[0] == pytest.approx(expected)
     classes = np.arange(len(rows)) % 2
@@ -188,3 +195,27 @@ def test_options_are_used_or_refused_by_name(estimator):
     for name, value in {"beta": 0, "scale": "metres", "threads": 0}.items():
         with pytest.raises(hf.InputError, match=f"{name}="):
             estimator(**{name: value}).fit(rows, classes)
+
+
+def test_the_indicator_is_that_of_scikit_learns_imputers():
+    table = pd.DataFrame({"a": [1, nan, 3, 4], "b": [1.0, 2, 3, 4], "c": [nan, 5, 6, nan]})
+    new = pd.DataFrame({"a": [2, nan], "b": [nan, 2], "c": [nan, 5]})
+    ours, theirs = (
+        kind(add_indicator=True).set_output(transform="pandas").fit(table).transform(new)
+        for kind in (HopfieldImputer, KNNImputer)
+    )
+    assert list(ours) == list(theirs)
+    pd.testing.assert_frame_equal(ours.iloc[:, 3:], theirs.iloc[:, 3:])
+    assert np.array_equal(ours.iloc[:, :3], HopfieldImputer().fit(table).transform(new))
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize("cells", [[datetime(2024, 1, day) for day in (1, 2, 3)], list("xyz")])
+def test_a_column_of_dates_or_text_is_refused_by_name(frame, cells):
+    with pytest.raises(hf.InputError, match="the column 'when' holds text or dates"):
+        HopfieldImputer().fit(frame({"a": [1, nan, 3.0][::-1], "when": cells}))
+
+
+def test_a_column_with_no_known_cell_gets_a_warning():
+    with pytest.warns(UserWarning, match="no known cell in wind"):
+        HopfieldImputer().fit(pd.DataFrame({"rain": [1, 2, 3], "wind": nan}))

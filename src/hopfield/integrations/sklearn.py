@@ -1,5 +1,6 @@
 """The memories as scikit-learn estimators. They take rows with holes, and answer in floats."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -10,9 +11,11 @@ from hopfield.core.errors import InputError, needs_extra
 from hopfield.core.options import first_offender, known_options, numbers, one_of
 from hopfield.memory.memory import Memory
 from hopfield.models.modern.predicting import Filler, Voter
+from hopfield.patterns.columns import column_names, table_of
 
 with needs_extra("sklearn"):
     from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
+    from sklearn.impute import MissingIndicator
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import (
         check_consistent_length,
@@ -31,6 +34,12 @@ class RowEstimator(BaseEstimator):  # type: ignore[misc]
         """The rows as floats. Their columns are noted when fitting, and checked afterwards."""
         if not fitting:
             check_is_fitted(self)
+        if column_names(X) and hasattr(X, "columns"):
+            table = table_of(X, "X")
+            for at in filter(table.is_text, table.spelled):
+                raise InputError(
+                    f"X: {table.title(at)} holds text or dates; drop it, or encode it as numbers"
+                )
         rows: Array = validate_data(
             self,
             numbers("X", X) if np.ma.isMaskedArray(X) else X,
@@ -64,16 +73,19 @@ class HopfieldImputer(RowTransformer):
         cell = sum of p x,      p = softmax(-beta distance(x, row))
 
     The training rows may have holes too. A known cell never changes, and a column's unit does not
-    matter. A column with no known cell in `fit` is kept, and filled with 0.
+    matter. A column with no known cell in `fit` is kept and filled with 0, with a warning.
 
     Args:
         beta: the inverse temperature: a high one copies the nearest row, and a low one gives the
             column's mean. With None, `fit` takes the one that best restores cells that it hides.
         scale: what each column is divided by: "std" or "range". "auto" is chosen as beta is.
+        add_indicator: append a column for each that had holes in `fit`, with 1 where a cell was
+            missing, as scikit-learn's imputers do.
         threads: all cores by default. The result is the same for any number.
 
     Attributes:
         beta_, scale_: those in use.
+        indicator_: the `MissingIndicator` that makes those columns, or None.
 
     Example:
         >>> from hopfield.integrations.sklearn import HopfieldImputer
@@ -83,10 +95,16 @@ class HopfieldImputer(RowTransformer):
     """
 
     def __init__(
-        self, *, beta: float | None = None, scale: str = "auto", threads: int | None = None
+        self,
+        *,
+        beta: float | None = None,
+        scale: str = "auto",
+        add_indicator: bool = False,
+        threads: int | None = None,
     ) -> None:
         self.beta = beta
         self.scale = scale
+        self.add_indicator = add_indicator
         self.threads = threads
 
     @known_options
@@ -100,7 +118,16 @@ class HopfieldImputer(RowTransformer):
         Returns:
             This transformer.
         """
-        self._filler = Filler(self._read(X, fitting=True), self.scale, self.beta, self.threads)
+        rows = self._read(X, fitting=True)
+        if (empty := np.isnan(rows).all(axis=0)).any():
+            names = ", ".join(super().get_feature_names_out()[empty])
+            message = f"X has no known cell in {names}, which will be filled with 0; drop that"
+            warnings.warn(message, stacklevel=3)
+        self.indicator_ = None
+        if one_of("add_indicator", self.add_indicator, (False, True)):
+            indicator = MissingIndicator(error_on_new=False).set_output(transform="default")
+            self.indicator_ = indicator.fit(rows)
+        self._filler = Filler(rows, self.scale, self.beta, self.threads)
         self.beta_, self.scale_ = self._filler.beta, self._filler.table.scale
         return self
 
@@ -112,10 +139,24 @@ class HopfieldImputer(RowTransformer):
             X: a row for each sample, with NaN for a missing cell.
 
         Returns:
-            A copy of X with no missing cell.
+            A copy of X with no missing cell, and then any columns of the indicator.
         """
         rows = self._read(X)
-        return self._filler.fill(rows, self.threads)
+        filled = self._filler.fill(rows, self.threads)
+        return np.hstack([filled, self.indicator_.transform(rows)]) if self.indicator_ else filled
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The names of the columns that `transform` gives.
+
+        Args:
+            input_features: those of the columns of X, if it had none in `fit`.
+
+        Returns:
+            Those, and then `missingindicator_` and a name for each column of the indicator.
+        """
+        names = super().get_feature_names_out(input_features)
+        added = self.indicator_.get_feature_names_out(names) if self.indicator_ else names[:0]
+        return np.concatenate([names, added])
 
 
 @known_options
