@@ -69,10 +69,7 @@ class Probes:
         rows = codec.read_probes(array, zero, name, threads).reshape(-1, cued.size)
         held = None
         if clamp is not False:
-            mask = by_name(clamp, cued.header, "clamp")
-            mask = (
-                np.nan_to_num(mask) if isinstance(mask, np.ndarray) and mask is not clamp else mask
-            )
+            mask = by_name(clamp, cued.header, "clamp", missing=False)
             held = held_cells(mask, codec.known(rows), cued.shape)
         return Probes(rows, held, codec, array.shape[batch:], batch, cued, slice(None))
 
