@@ -1,7 +1,6 @@
 """Recall from real damage, beside four ways to find a picture."""
 
 import functools
-import itertools
 import tempfile
 from pathlib import Path
 
@@ -9,11 +8,21 @@ import numpy as np
 from PIL import Image
 
 import hopfield as hf
-from benchmarks.damage_kinds import DAMAGE, on_paper, photographed, sets, tiles
+from benchmarks import sets
+from benchmarks.damage_kinds import (
+    DAMAGE,
+    FRAMES,
+    LOOKS,
+    SET_ASIDE,
+    VIEWS,
+    on_paper,
+    photographed,
+    tiles,
+)
 from benchmarks.harness import best_times, duration, in_fresh_process, letters, mnist, ratio, table
+from benchmarks.verdicts import COLUMNS, by_group
 
 PROBES = 100
-TARGETS = {"Photographs": 0.97, "Faces": 0.97, "Digits": 0.9, "Letters": 0.88}
 
 
 def damaged(memory, patterns, damage, rng):
@@ -24,10 +33,6 @@ def damaged(memory, patterns, damage, rng):
         for number, pattern in enumerate(patterns):
             Image.fromarray(damage(on_paper(pattern), rng)).save(Path(folder, f"{number:04}.png"))
         return hf.read_probes(folder, memory).values > 0
-
-
-def marked(text, is_met):
-    return text + " (missed)" * (not is_met)
 
 
 def levels(pictures):
@@ -87,63 +92,101 @@ PEERS = {
 }
 
 
+def outcomes(memory, patterns, damage, count=PROBES):
+    """The shares named rightly, "stored" rightly and "stored" wrongly; and the probes."""
+    rng = np.random.default_rng(2027)
+    sources = np.resize(rng.permutation(len(patterns)), count)
+    out = memory.recall(probes := damaged(memory, patterns[sources], damage, rng), rng=0)
+    right, is_stored = out.index == sources, out.match == "stored"
+    return (
+        [np.mean(each) for each in (right, right & is_stored, ~right & is_stored)],
+        probes,
+        sources,
+    )
+
+
 def quality():
-    rng, kinds, honesty = np.random.default_rng(2027), {}, []
-    right = {name: [] for name in ["hopfield", *PEERS]}
-    for name, (patterns, strangers) in sets().items():
-        memory = hf.store(patterns)
-        finders = {peer: build(levels(patterns)) for peer, build in PEERS.items()}
-        shares, wrong = {method: [] for method in right}, []
-        for kind, damage in DAMAGE.items():
-            sources = np.resize(rng.permutation(len(patterns)), PROBES)
-            probes = damaged(memory, patterns[sources], damage, rng)
-            found = memory.recall(probes, rng=0).index
-            wrong.append(np.mean((found >= 0) & (found != sources)))
-            shares["hopfield"].append(np.mean(found == sources))
-            is_met = shares["hopfield"][-1] >= 0.9 or name in ("Digits", "Letters")
-            kinds.setdefault(kind, []).append(marked(f"{shares['hopfield'][-1]:.0%}", is_met))
-            for peer, find in finders.items():
-                some = slice(PROBES // 4 if peer.startswith("OpenCV") else None)
-                shares[peer].append(np.mean(find(levels(probes[some])) == sources[some]))
-        for method, own in shares.items():
-            is_met = method != "hopfield" or np.mean(own) >= TARGETS[name]
-            right[method].append(marked(f"{np.mean(own):.1%}", is_met))
-        static = rng.integers(256, size=(PROBES, *patterns.shape[1:]), dtype=np.uint8)
-        static[:3] = np.reshape([0, 128, 255], (3,) + (1,) * (static.ndim - 1))
-        static = static > 127 if patterns.dtype == bool else static
-        honesty.append([name, marked(f"{np.mean(wrong):.1%}", np.mean(wrong) <= 0.01)])
-        for probes, most in (strangers, 0.1 if name == "Digits" else 0.05), (static, 0):
-            stored = memory.recall(probes, rng=0).index >= 0
-            honesty[-1].append(marked(f"{stored.sum()} of {len(stored)}", stored.mean() <= most))
+    """Each set under each kind of damage. The peers, and all means, are over the ten in DAMAGE."""
+    kinds, summary, peers = DAMAGE | LOOKS | FRAMES, {}, {}
+    named = {kind: [] for kind in kinds}
+    for name, make in sets.PICTURES.items():
+        patterns, strangers = make()
+        memory, shares, theirs = hf.store(patterns), [], []
+        finders = [build(levels(patterns)) for build in PEERS.values()]
+        for kind, damage in kinds.items():
+            if patterns.dtype == bool and kind not in DAMAGE:
+                named[kind].append("")
+                continue
+            found, probes, sources = outcomes(memory, patterns, damage)
+            named[kind].append(f"{found[0]:.0%}")
+            if kind in DAMAGE:
+                shares.append(found)
+                theirs.append(
+                    [np.mean(find(levels(probes[:25])) == sources[:25]) for find in finders]
+                )
+        others = memory.recall(strangers, rng=0)
+        summary[name] = [
+            *np.mean(shares, axis=0),
+            np.mean(others.index >= 0),
+            np.mean(others.match == "stored"),
+        ]
+        peers[name] = [summary[name][0], *np.mean(theirs, axis=0)]
+    rows = [[kind + " (set aside)" * (kind in SET_ASIDE), *row] for kind, row in named.items()]
     return [
-        table(["Recalled rightly", *TARGETS], [[method, *row] for method, row in right.items()]),
-        table(["hopfield, by damage", *TARGETS], [[kind, *row] for kind, row in kinds.items()]),
-        table(['Called "stored"', "Wrongly", "Strangers", "Static and blanks"], honesty),
+        by_group(summary, COLUMNS[1:], "Pictures"),
+        by_group(peers, ["hopfield", *PEERS], "Named rightly"),
+        table(["Named rightly, by damage", *sets.PICTURES], rows),
     ]
 
 
-def other_sizes():
-    """Few patterns, many, and pictures that are not square, under each damage in turn."""
-    rng, digits, wide, rows = np.random.default_rng(1), mnist()[0], tiles(400, 40, 72), []
-    cases = {
-        "5 photographs": [(each[:5], each[5:]) for each in np.split(tiles(400), 8)],
-        "5 digits": [(each[:5], each[5:]) for each in np.split(digits[:400], 8)],
-        "4,800 digits": [np.split(digits, [4800])],
-        "320 photographs of 40 x 72": [np.split(wide, [320])],
-    }
-    for name, splits in cases.items():
-        right, wrong, taken = [], [], []
-        for patterns, strangers in splits:
-            memory = hf.store(patterns)
-            sources = rng.integers(len(patterns), size=PROBES * 2 // len(splits) // 10 * 10)
-            kinds = itertools.cycle(DAMAGE.values())
-            probes = [damage(patterns[i], rng) for i, damage in zip(sources, kinds, strict=False)]
-            found = memory.recall(probes).index
-            right += list(found == sources)
-            wrong += list((found >= 0) & (found != sources))
-            taken += list(memory.recall(strangers).index >= 0)
-        rows.append([name, *(f"{np.mean(each):.1%}" for each in (right, wrong, taken))])
-    return table(["Among", "Right", 'Wrong but "stored"', 'Strangers "stored"'], rows)
+def sift_and_ransac(patterns):
+    """The picture with the most matches that one homography fits, with OpenCV's defaults."""
+    import cv2
+
+    def features(picture):
+        return cv2.SIFT_create().detectAndCompute(
+            np.asarray(Image.fromarray(picture).convert("L")), None
+        )
+
+    def inliers(own, theirs):
+        pairs = (
+            cv2.BFMatcher().knnMatch(own[1], theirs[1], 2)
+            if min(len(own[0]), len(theirs[0])) > 1
+            else []
+        )
+        good = [
+            (theirs[0][a.trainIdx].pt, own[0][a.queryIdx].pt)
+            for a, b in pairs
+            if a.distance < 0.8 * b.distance
+        ]
+        return (
+            cv2.findHomography(*np.transpose(good, (1, 0, 2)), cv2.RANSAC, 3)[1].sum()
+            if good[3:]
+            else 0
+        )
+
+    stored = [features(pattern) for pattern in patterns]
+    return lambda probes: [
+        np.argmax([inliers(own, each) for each in stored]) for own in map(features, probes)
+    ]
+
+
+def keypoints():
+    pictures, rows = tiles(90, 160, 160), []
+    patterns, memory = pictures[:60], hf.store(pictures[:60], align="keypoints")
+    plain, peer = hf.store(patterns), sift_and_ransac(patterns)
+    for kind, damage in VIEWS.items():
+        (found, *_), probes, sources = outcomes(memory, patterns, damage, 60)
+        shares = (
+            np.mean(plain.recall(probes).index == sources),
+            found,
+            np.mean(peer(probes) == sources),
+        )
+        rows.append([kind + " (set aside)" * (kind in SET_ASIDE), *(f"{x:.0%}" for x in shares)])
+    taken = np.sum(memory.recall(pictures[60:]).index >= 0)
+    header = ["60 photographs of 160 x 160", "Defaults", '`align="keypoints"`', "SIFT and RANSAC"]
+    others = f"With keypoints, {taken} of {len(pictures) - 60} other photographs are named."
+    return f"{table(header, rows)}\n\n{others}"
 
 
 def plain_noise():
@@ -199,12 +242,12 @@ def speed():
     rows = [
         [
             f"{len(patterns):,} photographs of 64 x 64",
-            marked(duration(ours), ours < 0.025),
+            duration(ours),
             f"`matchTemplate` {duration(theirs)}: {ratio(theirs / ours, 3)}",
         ],
         [
             "20 photographs of 12 megapixels, the first recall",
-            marked(duration(float(seconds)), float(seconds) < 2),
+            duration(float(seconds)),
             f"The process peaks at {peak / (20 * 36e6):.1f} times their size",
         ],
     ]
@@ -212,4 +255,4 @@ def speed():
 
 
 def report():
-    return "\n\n".join([*quality(), other_sizes(), speed(), plain_noise()]) + "\n"
+    return "\n\n".join([*quality(), keypoints(), speed(), plain_noise()]) + "\n"

@@ -9,8 +9,6 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from scipy import ndimage
 
-from benchmarks.harness import letters, mnist
-
 PHOTOGRAPHS = [
     "astronaut",
     "chelsea",
@@ -61,13 +59,6 @@ def signs(size):
 def on_paper(ink):
     """Black ink on white, as a scanner would give it."""
     return np.where(ink, 0, 255).astype(np.uint8)
-
-
-def sets():
-    """Each set's patterns and its strangers: four fifths and the rest, or letters and signs."""
-    whole = {"Photographs": tiles(400), "Faces": faces(), "Digits": mnist()[0][:1200]}
-    split = {name: np.split(each, [len(each) * 4 // 5]) for name, each in whole.items()}
-    return split | {"Letters": [letters(48), signs(48)]}
 
 
 def tear(picture, rng, share=0.3, colour=None):
@@ -150,6 +141,93 @@ DAMAGE = {
     "Askew": askew,
     "Photographed": photographed,
 }
+
+
+def toned(picture, rng, colour=(1, 1, 1)):
+    grey = picture @ [0.299, 0.587, 0.114] if picture.ndim == 3 else picture
+    return _levels(grey[..., None] * colour if picture.ndim == 3 else grey * np.mean(colour))
+
+
+def sepia(picture, rng):
+    return grain(_levels(30 + 0.85 * toned(picture, rng, (1, 0.85, 0.6))), rng, 3)
+
+
+def tinted(picture, rng):
+    channels = picture.shape[2:]
+    return _levels(picture * rng.uniform(0.5, 1, channels) + rng.uniform(0, 50, channels))
+
+
+def unevenly_lit(picture, rng):
+    """Half as bright, or less, far from a lamp."""
+    rows, columns = np.meshgrid(*(np.linspace(0, 1, side) for side in picture.shape[1::-1]))
+    gain = 1 / (1 + 1.5 * ((rows - rng.random()) ** 2 + (columns - rng.random()) ** 2))
+    return grain(_levels((picture.T * gain.T).T), rng, 3)
+
+
+def flipped(picture, rng):
+    return grain(np.flip(picture, rng.integers(2)), rng, 3)
+
+
+def quarter_turn(picture, rng):
+    turned = Image.fromarray(np.rot90(picture, rng.integers(1, 4)))
+    return grain(np.asarray(turned.resize(picture.shape[1::-1], Image.BICUBIC)), rng, 3)
+
+
+def bordered(picture, rng):
+    """A black, white or grey frame, or bars on two sides, and then the old size."""
+    shares = rng.uniform(0.05, 0.2) * np.array([(1, 1), (1, 0), (0, 1)][rng.integers(3)])
+    margins = [(each, each) for each in (shares * picture.shape[:2]).round().astype(int)]
+    wider = np.pad(
+        picture, [*margins, (0, 0)][: picture.ndim], constant_values=rng.choice([0, 128, 255])
+    )
+    return np.asarray(Image.fromarray(wider).resize(picture.shape[1::-1], Image.LANCZOS))
+
+
+def warped(picture, corners):
+    """What lies within these four corners, which are shares of the sides, over the whole frame."""
+    from skimage import transform
+
+    frame, sides = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]), picture.shape[1::-1]
+    view = transform.estimate_transform("projective", frame * sides, corners(frame) * sides)
+    return _levels(transform.warp(picture, view, order=3, cval=128, preserve_range=True))
+
+
+def cropped(picture, rng):
+    """To between half and three quarters of each side."""
+    share = rng.uniform(0.5, 0.75)
+    return warped(picture, lambda frame: frame * share + rng.uniform(0, 1 - share, 2))
+
+
+def any_turn(picture, rng):
+    return np.asarray(Image.fromarray(picture).rotate(rng.uniform(15, 345), Image.BICUBIC))
+
+
+def screenshot(picture, rng):
+    """At 60% of its size, among lines of text."""
+    size = np.array(picture.shape[1::-1])
+    page = Image.new("RGB" if picture.ndim == 3 else "L", tuple(size), "white")
+    for top in range(0, size[1], 14):
+        words = "".join(rng.choice(list("abcdefghkmnoprstu    "), size[0] // 5))
+        ImageDraw.Draw(page).text((3, top), words, "black")
+    smaller = Image.fromarray(picture).resize(tuple(size * 6 // 10), Image.LANCZOS)
+    page.paste(smaller, tuple(rng.integers(size * 4 // 10)))
+    return np.asarray(page)
+
+
+def from_aside(picture, rng):
+    return light(warped(picture, lambda frame: frame + rng.uniform(-0.2, 0.2, (4, 2))), rng)
+
+
+LOOKS = {"Grey": toned, "Tinted": tinted, "Sepia": sepia, "Unevenly lit": unevenly_lit}
+FRAMES = {"Flipped": flipped, "Quarter turn": quarter_turn, "Bordered": bordered}
+VIEWS = {
+    "Cropped": cropped,
+    "Any turn": any_turn,
+    "Screenshot": screenshot,
+    "From aside": from_aside,
+}
+SET_ASIDE = "Scribble", "Blurred JPEG", "Askew", "Sepia", "Quarter turn", "Screenshot"
+"""The kinds on which no method was chosen."""
 
 
 def _levels(values):

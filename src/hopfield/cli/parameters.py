@@ -126,3 +126,20 @@ def spare(
     """Refuse, before the work, the outputs that would be refused after it."""
     is_folder = file_or_folder and Path(file_or_folder).is_dir()
     check_outputs(inputs, None if is_folder else file_or_folder, *files)
+
+
+Keypoints = Annotated[
+    bool, Option("--keypoints", help="Also find crops and any turn. It needs the extra `photos`.")
+]
+Strict = Annotated[bool, Option("--strict", help="Only a copy counts; a look-alike is unfamiliar.")]
+
+
+def restoring(
+    align: bool | None, keypoints: bool, reject: bool | None, strict: bool
+) -> dict[str, Any]:
+    """The library's `align=` and `reject=` for these flags."""
+    if keypoints and align is False:
+        raise InputError("--keypoints is a way to line up; leave out it or --no-align")
+    if strict and reject is False:
+        raise InputError("--strict is a way to reject; leave out it or --no-reject")
+    return {"align": "keypoints" if keypoints else align, "reject": 0.05 if strict else reject}

@@ -52,10 +52,12 @@ def recall(
         bool | None,
         Option(
             "--reject/--no-reject",
-            help="Call a probe unfamiliar if it is no copy of a stored pattern.",
+            help="Say whether a probe is stored, similar or unfamiliar.",
             rich_help_panel=_RESTORING,
         ),
     ] = None,
+    keypoints: shared.Keypoints = False,
+    strict: shared.Strict = False,
     update: Annotated[
         str | None,
         Option(help=f"{shared.UPDATES}.", rich_help_panel=_RUN),
@@ -133,11 +135,11 @@ def recall(
     run: dict[str, Any] = {"update": update, "order": _units(order)}
     run["temperature"] = _temperatures(temperature)
     run |= {"max_sweeps": max_sweeps, "clamp": clamp or None, "threads": threads}
-    run |= {"beta": beta, "align": align, "reject": reject}
+    run |= {"beta": beta, **shared.restoring(align, keypoints, reject, strict)}
     run |= {"steps": steps, "clip": clip or None}
     run = given_to(what, kind.recall_options, **run)
     how = reading(resize, binarize, labels, array, header)
-    how["unknown"] = unknown and unknown.lower()
+    how |= {"unknown": unknown and unknown.lower(), "align": run.get("align")}
     # Binary probes settle what 0 means file by file, as they are read.
     meaning = zero and zero.lower()
     how["zero"], run["zero"] = (None, meaning) if memory.is_graded else (meaning, "off")

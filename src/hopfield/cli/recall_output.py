@@ -1,4 +1,4 @@
-"""What `hopfield recall -o` writes. An unfamiliar probe is never replaced by a stored pattern."""
+"""What `hopfield recall -o` writes. A new probe is never replaced by a stored pattern."""
 
 import re
 from pathlib import Path
@@ -38,24 +38,31 @@ def write_results(
     span = memory.codec.span
     if memory.is_graded and span and all(source.drawn for source in read.sources):
         answers = answers > np.mean(span)
-    unfamiliar = np.concatenate(
-        [np.broadcast_to(batch.match == "unfamiliar", np.shape(batch.sweeps)) for batch in batches]
-    )
+    unfamiliar, similar = (_where(batches, match) for match in ("unfamiliar", "similar"))
     count = int(unfamiliar.sum())
     probes = counted(count, "unfamiliar probe")
     if memory.stored.answers is not memory.stored.cues:
         names = [re.sub(r"\.\w+", "", name) for name in read.names] if names_folder(path) else None
         written = write_patterns(path, _replaced(answers, unfamiliar, np.nan), names, force=force)
         return written, f"wrote unknown cells as the answer to {probes}" if count else None
+    given, notices = read.values if damaged is None else damaged, []
     recalled = memory.labels and [label for run in batches for label in np.asarray(run.label)]
-    labels = recalled_labels(read, recalled)
-    if not count:
-        return write_patterns(path, answers, labels, like=read, force=force), None
-    came = (read.values if damaged is None else damaged)[unfamiliar]
-    answers = _replaced(answers, unfamiliar, _coded_like(answers, came, memory))
-    copies = _copies(path, read, unfamiliar) if damaged is None else {}
-    notice = f"wrote {probes} as {'it' if count == 1 else 'they'} came, not restored"
-    return _write_with_copies(path, answers, labels, read, copies, force), notice
+    if len(memory.shape) == 1 and similar.any():
+        # It may be a new record, so only its holes are filled, and it takes no other's name.
+        came = _coded_like(answers, given[similar], memory)
+        answers = _replaced(answers, similar, np.where(np.isnan(came), answers[similar], came))
+        own = read.labels or [None] * len(read)
+        pairs = zip(own, recalled or (), similar, strict=False)
+        recalled = [mine if is_similar else theirs for mine, theirs, is_similar in pairs] or None
+        notices.append(f"kept the known cells of {counted(int(similar.sum()), 'similar row')}")
+    if count:
+        answers = _replaced(answers, unfamiliar, _coded_like(answers, given[unfamiliar], memory))
+        notices.append(f"wrote {probes} as {'it' if count == 1 else 'they'} came, not restored")
+    copies = _copies(path, read, unfamiliar) if count and damaged is None else {}
+    written = _write_with_copies(
+        path, answers, recalled_labels(read, recalled), read, copies, force
+    )
+    return written, "; ".join(notices) or None
 
 
 def write_frames(path: str, batches: list[Result], force: bool) -> list[Path]:
@@ -73,13 +80,19 @@ def write_frames(path: str, batches: list[Result], force: bool) -> list[Path]:
 def strays_notice(batches: list[Result]) -> str | None:
     """A notice if the network's own state was written, where that is no stored pattern."""
     ends = [np.asarray(batch.match) for batch in batches if batch.match is not None]
-    count = sum(int(((end != "stored") & (end != "unfamiliar")).sum()) for end in ends)
+    count = sum(
+        int(np.isin(end, ("stored", "similar", "unfamiliar"), invert=True).sum()) for end in ends
+    )
     if not count:
         return None
     return (
         f"{counted(count, 'probe')} ended on no stored pattern; "
         "wrote what the network gave, which is not a restored copy"
     )
+
+
+def _where(batches: list[Result], match: str) -> Mask:
+    return np.concatenate([np.broadcast_to(each.match == match, len(each)) for each in batches])
 
 
 def _replaced(answers: Array, rows: Mask, cells: Array | float) -> Array:
@@ -131,6 +144,8 @@ def _write_with_copies(
     copies: dict[int, Path],
     force: bool,
 ) -> list[Path]:
+    if not copies:
+        return write_patterns(path, answers, labels, like=read, force=force)
     with writing_together([], [copy for copy in copies.values() if copy != Path(path)], force):
         for place, copy in copies.items():
             with accessing(original := read.sources[place].path):
@@ -145,4 +160,4 @@ def _write_with_copies(
     like = PatternFiles(read.values[kept], others)
     labels = labels and [labels[at] for at in np.flatnonzero(kept)]
     written = write_patterns(path, answers[kept], labels, like=like, force=force)
-    return sorted([*written, *copies.values()]) if copies else written
+    return sorted([*written, *copies.values()])

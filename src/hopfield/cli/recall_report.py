@@ -51,7 +51,8 @@ def report(
             _say_trace(run)
         answer = answer_of(run, reverse)
         if run.match == "unfamiliar":
-            say(f"{name}: {_outcome(run)}")
+            hint = "; --no-reject recalls it anyway" * bool(run.nearest >= 0)
+            say(f"{name}: {run.verdict()}{hint}")
             continue
         is_short = _is_short(answer)
         cells = f" -> {_spelled(answer)}" if is_short else ""
@@ -75,23 +76,17 @@ def report_frames(names: list[str], batches: list[Any]) -> None:
         by_label = None not in labels and set(labels) != {run.label}
         frames = labels if by_label else [f"#{place}" if place >= 0 else "?" for place in places]
         listed = ", ".join(map(str, frames)) + ", ..." * bool(run.length > shown)
-        say(f"{name}: {run.verdict()}{f' -> {listed}' * bool(shown)}")
+        hint = "; --no-reject plays it anyway" * (run.match == "unfamiliar" and run.nearest >= 0)
+        say(f"{name}: {run.verdict()}{f' -> {listed}' if shown else hint}")
 
 
 def _outcome(run: Result) -> str:
     details = [counted(int(run.sweeps), "sweep")]
-    # A short state is printed whole, and the verdict on an unfamiliar probe has its distance.
-    if (
-        run.distance
-        and run.distance > 0
-        and run.match != "unfamiliar"
-        and not _is_short(run.states)
-    ):
+    # A short state is printed whole.
+    if run.distance and run.distance > 0 and not _is_short(run.states):
         details.insert(0, f"distance {run.distance:.3g}")
     if run.energy is not None and not np.isnan(run.energy):
         details.append(f"energy {run.energy:.6g}")
-    if run.ambiguous:
-        details.append("the probe was equally near two patterns")
     return f"{run.verdict()} ({', '.join(details)})"
 
 

@@ -71,6 +71,8 @@ def store(
     reject: Annotated[
         bool | None, Option("--reject/--no-reject", help="Whether a recall turns strangers away.")
     ] = None,
+    keypoints: shared.Keypoints = False,
+    strict: shared.Strict = False,
     thresholds: PerUnit = None,
     external_input: PerUnit = None,
     from_weights: Annotated[
@@ -107,8 +109,7 @@ def store(
         "tie": tie,
         "degree": degree,
         "cyclic": cyclic or None,
-        "align": align,
-        "reject": reject,
+        **shared.restoring(align, keypoints, reject, strict),
         **modern,
         **per_unit,
         **{name: read_vector(path) for name, path in files.items()},

@@ -16,8 +16,8 @@ from hopfield.core.threads import Lock, in_chunks, single_threaded_blas
 STATUSES = np.array(["fixed_point", "cycle", "limit"])
 FIXED_POINT, CYCLE, LIMIT, RUNNING = range(4)
 
-MATCHES = np.array(["stored", "inverse", "mixture", "spurious", "unfamiliar", "silent"])
-STORED, INVERSE, MIXTURE, SPURIOUS, UNFAMILIAR, SILENT, UNSORTED = range(7)
+MATCHES = np.array(["stored", "inverse", "mixture", "spurious", "unfamiliar", "silent", "similar"])
+STORED, INVERSE, MIXTURE, SPURIOUS, UNFAMILIAR, SILENT, SIMILAR, UNSORTED = range(8)
 """The last is a mixture or spurious, which takes a search to tell."""
 
 NEAR = 0.9

@@ -13,6 +13,7 @@ from hopfield.files.formats import Paths
 from hopfield.memory.memory import Memory
 from hopfield.patterns.coding import Zero
 from hopfield.patterns.shapes import is_colour
+from hopfield.restoring.restore import Align
 
 _NEARLY = 0.05  # of the range of levels: scanners and JPEG leave no white or black pure
 
@@ -31,6 +32,7 @@ def read_probes(
     zero: Zero = None,
     unknown: Literal["white", "black"] | None = None,
     reverse: bool = False,
+    align: Align = None,
 ) -> reading.PatternFiles:
     """Read the probes in files or folders, to suit the memory that will recall them.
 
@@ -52,6 +54,8 @@ def read_probes(
         unknown: the colour of what is missing from photographs, such as a torn corner:
             "white" or "black".
         reverse: read cues for the outputs of a memory of pairs.
+        align: what the recall will be given. Under "keypoints", a picture of any proportions is
+            scaled to fit inside the memory's.
 
     Returns:
         A `PatternFiles`, with `.labels`, `.names`, `.columns`, and `.values` that are ready
@@ -85,6 +89,7 @@ def read_probes(
         zero=zero,
         header=header,
         columns=cued.header,
+        any_proportions=memory.snapshot.restoring.unless(align, None).align == "keypoints",
     )
     if unknown is None:
         return read

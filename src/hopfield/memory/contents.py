@@ -15,6 +15,8 @@ from hopfield.models.base import BatchModel, Model
 from hopfield.models.own import Own
 from hopfield.patterns.coding import Coding
 from hopfield.patterns.stored import BinaryPatterns
+from hopfield.restoring.evidence import strides_of
+from hopfield.restoring.keypoints import keypoints_of
 from hopfield.restoring.restore import Restoring
 from hopfield.rules.base import Given
 from hopfield.rules.registry import rule_from_contents, rule_to_contents
@@ -37,6 +39,8 @@ def contents_of(kind: Kind, memory: Snapshot) -> Contents:
         "learned": {} if memory.is_empty else model.kept(memory.made),
     }
     contents["patterns"] = stored.cues.to_contents()
+    if memory.restoring.align == "keypoints" and strides_of(stored.shape).down:
+        contents["keypoints"] = keypoints_of(stored.cues, memory.kept)._asdict()
     if stored.answers is not stored.cues:
         contents["outputs"] = stored.answers.to_contents()
     return contents

@@ -15,6 +15,7 @@ from hopfield.models.continuous.model import Circuit, Continuous
 from hopfield.patterns.codecs import Levels
 from hopfield.patterns.coding import Zero
 from hopfield.patterns.shapes import arranged
+from hopfield.restoring.restore import Align, Reject
 from hopfield.rules.base import Given
 from hopfield.rules.registry import RuleLike, chosen_rule
 
@@ -65,8 +66,8 @@ class ContinuousHopfield(OneLayerMemory):
         tau: float = 1.0,
         external_input: Any = 0,
         shape: Shape | int | None = None,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
     ) -> None:
         stored = read_for(chosen := chosen_rule(rule), patterns, labels, shape)
@@ -84,8 +85,8 @@ class ContinuousHopfield(OneLayerMemory):
         tau: float = 1.0,
         *,
         shape: Shape | None = None,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
     ) -> Self:
         """A network with no patterns, from its weights.
 
@@ -115,8 +116,8 @@ class ContinuousHopfield(OneLayerMemory):
         zero: Zero = None,
         external_input: Any = None,
         record: bool = False,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
         threads: int | None = None,
     ) -> ContinuousResult:

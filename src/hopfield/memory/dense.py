@@ -12,6 +12,7 @@ from hopfield.models.dense.model import Degree, Dense
 from hopfield.patterns.coding import Zero
 from hopfield.patterns.shapes import refuse_square
 from hopfield.patterns.stored import BinaryPatterns
+from hopfield.restoring.restore import Align, Reject
 
 
 class DenseMemory(Memory):
@@ -48,8 +49,8 @@ class DenseMemory(Memory):
         *,
         degree: Degree | None = None,
         shape: Shape | int | None = None,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
     ) -> None:
         model = Dense(degree)
@@ -69,8 +70,8 @@ class DenseMemory(Memory):
         clamp: Any = False,
         zero: Zero = None,
         record: Record = False,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
         threads: int | None = None,
     ) -> Result:

@@ -19,6 +19,7 @@ from hopfield.models.pairwise import Network, OneLayer, Pairwise
 from hopfield.patterns.coding import Coding, Zero
 from hopfield.patterns.shapes import arranged, per_probe, read_only, refuse_square
 from hopfield.patterns.stored import BinaryPatterns
+from hopfield.restoring.restore import Align, Reject
 from hopfield.rules.base import Given, Rule
 from hopfield.rules.registry import RuleLike, chosen_rule, refuse_rule_as_labels
 
@@ -90,8 +91,8 @@ class OneLayerMemory(Memory):
         model: OneLayer,
         couplings: Couplings,
         shape: Shape,
-        align: bool | None,
-        reject: bool | None,
+        align: Align,
+        reject: Reject,
         rng: Seed,
     ) -> Self:
         net = object.__new__(cls)
@@ -138,10 +139,12 @@ class Hopfield(OneLayerMemory):
         thresholds, external_input: a number, or one for each unit.
         units: "bipolar" (-1/+1) or "binary" (0/1); by default the rule's own kind.
         tie: at a field of 0 a unit does "keep" its state, or goes "up".
-        align: line a picture up before the network runs: undo a small shift, turn, zoom or
-            change of light, and mark what is torn or drawn over as unknown.
-        reject: call a probe "unfamiliar" if it gives no good evidence for the pattern that it
-            ends on. Both are on by default, unless a model from the literature is named.
+        align: line a picture up before the network runs: undo a small shift, turn or zoom, a flip,
+            a border or other light, and mark what is torn or drawn over as unknown. "keypoints"
+            also finds crops and any turn or viewpoint, and needs the extra `photos`.
+        reject: say how sure a recall is, as "stored", "similar" or "unfamiliar". With a number,
+            every probe with a higher `p_value` is unfamiliar. Both are on by default, unless a
+            model from the literature is named.
         rng: a seed or Generator for the recalls that bring none.
 
     Example:
@@ -166,8 +169,8 @@ class Hopfield(OneLayerMemory):
         external_input: Any = 0,
         units: Units | None = None,
         tie: Tie = "keep",
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
     ) -> None:
         chosen = chosen_rule(rule)
@@ -187,8 +190,8 @@ class Hopfield(OneLayerMemory):
         tie: Tie = "keep",
         *,
         shape: Shape | None = None,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
     ) -> Self:
         """A network with no patterns, from its weights.
@@ -220,8 +223,8 @@ class Hopfield(OneLayerMemory):
         zero: Zero = None,
         external_input: Any = None,
         record: Record = False,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
         threads: int | None = None,
     ) -> Result:

@@ -27,7 +27,9 @@ from hopfield.patterns.coding import Coding, Zero, is_binary
 from hopfield.patterns.shapes import read_only
 from hopfield.patterns.stored import BinaryPatterns, Patterns, RealPatterns
 from hopfield.patterns.tables import named
-from hopfield.restoring.restore import Restoring
+from hopfield.restoring.keypoints import keep_saved
+from hopfield.restoring.restore import Align, Reject, Restoring
+from hopfield.restoring.verdict import Kept
 from hopfield.rules.base import Rule
 from hopfield.rules.registry import spelled_rule
 from hopfield.saving.archive import write_archive
@@ -89,8 +91,8 @@ class Memory:
         *,
         model: Model | type[Model],
         shape: Shape | int | None = None,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
     ) -> None:
         self._start(Own.of(model), _binary_or_real(patterns, labels, shape), align, reject, rng)
@@ -106,8 +108,8 @@ class Memory:
         clamp: Any = False,
         zero: Zero = None,
         record: bool = False,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
         threads: int | None = None,
     ) -> Result:
@@ -159,7 +161,7 @@ class Memory:
         k: int = 5,
         *,
         radius: float | None = None,
-        align: bool | None = None,
+        align: Align = None,
         zero: Zero = None,
         threads: int | None = None,
     ) -> Neighbours:
@@ -333,6 +335,8 @@ class Memory:
         model = model_from(cls.model_type, contents["settings"])
         learned = model.relearn(stored.rows, kept) if (kept := contents["learned"]) else None
         memory._start(model, stored, contents["align"], contents["reject"], None, learned)
+        if "keypoints" in contents:
+            keep_saved(contents["keypoints"], stored, memory.snapshot.kept)
         return memory
 
     if not TYPE_CHECKING:  # A type checker would take any name for an attribute.
@@ -363,8 +367,8 @@ class Memory:
         self,
         model: BatchModel,
         stored: Patterns,
-        align: bool | None,
-        reject: bool | None,
+        align: Align,
+        reject: Reject,
         rng: Seed,
         learned: Any = None,
     ) -> None:
@@ -373,7 +377,7 @@ class Memory:
         model = self._suited(model, stored)
         if learned is None:
             learned = model.learn(stored.rows) if len(stored) else model.blank(stored.rows)
-        self.snapshot = Snapshot(model, stored, learned, restoring, random, Lock())
+        self.snapshot = Snapshot(model, stored, learned, restoring, random, Lock(), Kept())
 
     def _now(self) -> Self:
         """This memory as it is, whatever other threads add or forget later."""
@@ -408,8 +412,8 @@ class Memory:
         result: type[R],
         probes: Probes,
         run: dict[str, Any],
-        align: bool | None,
-        reject: bool | None,
+        align: Align,
+        reject: Reject,
         rng: Seed,
         threads: int | None,
     ) -> R:
@@ -443,7 +447,10 @@ class Memory:
                 made = model.extended(now.made, stored.rows)
             else:
                 made = model.learn(stored.rows) if len(stored) else model.blank(stored.rows)
-            self.snapshot = Snapshot(model, stored, made, now.restoring, now.rng, now.changing)
+            kept = Kept(now.kept if adds else None)
+            self.snapshot = Snapshot(
+                model, stored, made, now.restoring, now.rng, now.changing, kept
+            )
 
     def _suited(self, model: BatchModel, stored: Patterns) -> BatchModel:
         """The model, with any setting that is left to the first patterns."""

@@ -20,6 +20,7 @@ from hopfield.patterns.codecs import Values
 from hopfield.patterns.coding import Zero
 from hopfield.patterns.shapes import refuse_square
 from hopfield.patterns.stored import Patterns, RealPatterns
+from hopfield.restoring.restore import Align, Reject
 from hopfield.search.scaling import Scale
 from hopfield.search.space import Similarity
 
@@ -124,8 +125,8 @@ class ModernHopfield(Memory):
         separation: Separation | None = None,
         scale: Scale | None = None,
         shape: Shape | int | None = None,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
     ) -> None:
         model = Modern(beta, similarity, separation, scale)
@@ -143,8 +144,8 @@ class ModernHopfield(Memory):
         clamp: Any = False,
         zero: Zero = None,
         record: bool = False,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
         threads: int | None = None,
     ) -> ModernResult:

@@ -25,6 +25,7 @@ from hopfield.patterns.coding import Coding, Zero
 from hopfield.patterns.shapes import read_only, refuse_square
 from hopfield.patterns.stored import BinaryPatterns, Patterns
 from hopfield.patterns.tables import is_named
+from hopfield.restoring.restore import Align, Reject
 from hopfield.rules.base import Rule
 from hopfield.rules.registry import RuleLike, chosen_rule, refuse_rule_as_labels
 
@@ -233,8 +234,8 @@ class BAM(PairMemory):
         units: Units = "bipolar",
         shape: Shape | int | None = None,
         output_shape: Shape | int | None = None,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
     ) -> None:
         model = Bidirectional(chosen_rule(rule), units)
@@ -251,8 +252,8 @@ class BAM(PairMemory):
         clamp: Any = False,
         zero: Zero = None,
         record: bool = False,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
         threads: int | None = None,
     ) -> PairResult:
@@ -405,8 +406,8 @@ class HeteroMemory(PairMemory):
         correct: Correct = "input",
         shape: Shape | int | None = None,
         output_shape: Shape | int | None = None,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
     ) -> None:
         model = Hetero(chosen_rule(rule), correct)
@@ -425,8 +426,8 @@ class HeteroMemory(PairMemory):
         clamp: Any = False,
         zero: Zero = None,
         record: bool = False,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
         threads: int | None = None,
     ) -> PairResult:

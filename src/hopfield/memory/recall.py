@@ -19,7 +19,8 @@ from hopfield.patterns.coding import SIGNS, UNSEEN, Coding, Zero
 from hopfield.patterns.shapes import held_cells, is_batch
 from hopfield.patterns.stored import BinaryPatterns, Patterns
 from hopfield.patterns.tables import by_name
-from hopfield.restoring.restore import Restorer, Restoring
+from hopfield.restoring.restore import Align, Reject, Restorer, Restoring
+from hopfield.restoring.verdict import EMPTY_MEMORY, Kept
 from hopfield.search.bits import BitIndex
 from hopfield.search.judging import Index, judge
 
@@ -112,6 +113,7 @@ class Snapshot:
         made: what the model made of the stored rows.
         rng: for the recalls that bring none.
         changing: lets one thread at a time go from a snapshot to the next.
+        kept: what restoring has worked out from the stored cues, or from the first of them.
     """
 
     model: BatchModel
@@ -120,6 +122,7 @@ class Snapshot:
     restoring: Restoring
     rng: np.random.Generator | None
     changing: Lock
+    kept: Kept
 
     @property
     def learned(self) -> Any:
@@ -141,16 +144,17 @@ class Snapshot:
     def restorer(self, cued: Patterns) -> Restorer:
         """Toward the patterns, or toward one side of the pairs."""
         if cued not in self._restorers:
-            index = self.index if cued is self.stored.cues else BitIndex(cued.rows)
-            self._restorers.setdefault(cued, Restorer(cued, index))
+            is_own = cued is self.stored.cues
+            index, kept = (self.index, self.kept) if is_own else (BitIndex(cued.rows), Kept())
+            self._restorers.setdefault(cued, Restorer(cued, index, kept))
         return self._restorers[cued]
 
     def recall(
         self,
         probes: Probes,
         *,
-        align: bool | None,
-        reject: bool | None,
+        align: Align,
+        reject: Reject,
         rng: Seed,
         threads: int | None,
         **options: Any,
@@ -196,6 +200,7 @@ def _strangers(probes: Probes) -> Columns:
     none = np.zeros(len(probes), int)
     ends = Columns(states=probes.rows.copy(), status=none + FIXED_POINT, sweeps=none, wrong=none)
     ends.update(match=none + UNFAMILIAR, nearest=none - 1, closest=none - 1)
+    ends.update(rival=none - 1, p_value=none + 1.0, doubt=none + EMPTY_MEMORY)
     ends.update(ambiguous=none < 0, repeated=none < 0)
     ends.update(dict.fromkeys(("energy", "overlap", "correlation", "distance"), none + np.nan))
     probes.decode(ends)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from hopfield.core.aliases import Array
-from hopfield.core.runs import MATCHES, NEAR, STATUSES, STORED, UNFAMILIAR, Columns
+from hopfield.core.runs import MATCHES, NEAR, SIMILAR, STATUSES, STORED, UNFAMILIAR, Columns
 from hopfield.core.wording import counted
-from hopfield.restoring.evidence import DOUBTS
+from hopfield.restoring.verdict import DOUBTS
 from hopfield.search.matches import sorted_out
 
 if TYPE_CHECKING:
@@ -92,12 +92,14 @@ class Result:
 
     @Scalar
     def match(self) -> Any:
-        """The first that fits of "stored", "inverse", "silent", "mixture" and "spurious".
+        """What the run came to. On a stored pattern it is one of three verdicts:
 
-        A state is "silent" if no unit is on, in a memory whose patterns are all mostly off.
+        - "stored": the probe is a copy of that pattern, with a `p_value` of 0.05 or less;
+        - "similar": that is the best answer, but the probe may be another pattern like it;
+        - "unfamiliar": nothing stored is like the probe, wherever the run ended.
 
-        It is "unfamiliar" if the run ended on a stored pattern, but the probe gives no good
-        evidence for that pattern.
+        With `reject=False` all three are "stored". Other states are "inverse", "mixture",
+        "spurious", or "silent" if no unit is on, in a memory whose patterns are all mostly off.
         """
         if "packed" in (columns := self._columns):
             columns = sorted_out(self._memory.stored.rows, columns)
@@ -105,16 +107,23 @@ class Result:
 
     @Scalar
     def index(self) -> Any:
-        """The pattern recalled; -1 unless `match` is "stored"."""
+        """The pattern recalled; -1 unless `match` is "stored" or "similar"."""
         if self.nearest is None:
             return None
-        return np.where(self._columns["match"] == STORED, self.nearest, -1)
+        match = self._columns["match"]
+        return np.where((match == STORED) | (match == SIMILAR), self.nearest, -1)
 
     @Scalar
     def label(self) -> Any:
-        """The label of the pattern recalled; None unless `match` is "stored"."""
+        """The label of the pattern recalled; None unless `match` is "stored" or "similar"."""
         return None if self.index is None else self._memory.stored.labels.of(self.index)
 
+    p_value = Scalar(
+        """The chance that a new pattern, of the stored ones' kind, fits its nearest as well.
+
+        It is None with `reject=False`, and for binary patterns of under 64 cells.
+        """
+    )
     nearest = Scalar("The pattern most like the final state, or the one that it is the inverse of.")
     overlap = Scalar(
         """How like `nearest` the final state is, from 1 (the same) to -1 (its inverse).
@@ -241,12 +250,19 @@ class Result:
         return thumbnail(self)
 
     @Field
-    def _name(self) -> Any:
-        """What a verdict calls `nearest`."""
+    def _names(self) -> Any:
+        """What a verdict calls `nearest`, the pattern closest to the probe, and its rival."""
         if self.nearest is None:
             return None
-        named = zip(self.nearest.tolist(), self._memory.stored.labels.of(self.nearest), strict=True)
-        return [f"pattern {place}" if label is None else str(label) for place, label in named]
+        places = np.stack([self._columns[name] for name in ("nearest", "closest", "rival")], axis=1)
+        labels = self._memory.stored.labels.of(places)
+        return [
+            [
+                f"pattern {place}" if label is None else str(label)
+                for place, label in zip(*own, strict=True)
+            ]
+            for own in zip(places.tolist(), labels, strict=True)
+        ]
 
     def _essentials(self) -> Columns:
         """The fields that need the memory, all worked out."""
@@ -261,19 +277,28 @@ class Result:
             ends = {"fixed_point": "a fixed point", "cycle": "a cycle", "limit": "not settled"}
             return ends[self.status]
         if self.nearest < 0:
-            return "unfamiliar: the memory is empty"
+            return f"unfamiliar: {self.reason}"
+        (name, closest, rival), ends = self._names, self._columns
+        if self.match == "unfamiliar":
+            return f"unfamiliar: the nearest is {closest}, but {self.reason}"
         verdict: str = {
-            "stored": self._name,
-            "inverse": f"the inverse of pattern {self.nearest}",
+            "stored": name,
+            "similar": f"similar to {name}",
+            "inverse": f"the inverse of {name}",
             "silent": "silent, with no unit on",
             "mixture": "a mixture",
             "spurious": "a spurious state",
-            "unfamiliar": f"unfamiliar: {self.distance:.3g} from {self._name}, but {self.reason}",
         }[self.match]
-        if (wrong := self._columns["wrong"].item()) and self.correlation >= NEAR:
-            verdict += f", {counted(wrong, 'cell')} from {self._name}"
+        if (wrong := ends["wrong"].item()) and self.correlation >= NEAR:
+            verdict += f", {counted(wrong, 'cell')} from {name}"
         if self.alignment is not None:
             verdict += f", after undoing {self.alignment}"
+        if ends["ambiguous"].item():
+            verdict += f", though the probe was equally near {closest} and {rival}"
+        elif self.index >= 0 and self.index != ends["closest"].item():
+            verdict += f", though the probe was nearer to {closest}"
+        elif self.match == "similar":
+            verdict += ", but it may be another pattern like it"
         return verdict + {"cycle": ", in a cycle", "limit": ", not settled"}.get(self.status, "")
 
     def _as_batch(self, copy: bool = False) -> Self:

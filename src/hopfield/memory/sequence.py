@@ -9,7 +9,7 @@ from hopfield.core.aliases import Array, Contents, Seed, Shape
 from hopfield.core.errors import InputError, require_room
 from hopfield.core.options import known_options, numbers, one_of, whole_number
 from hopfield.core.rows import Bits
-from hopfield.core.runs import STORED
+from hopfield.core.runs import SIMILAR, STORED
 from hopfield.core.wording import counted, describe_shape
 from hopfield.memory.frames import Frames
 from hopfield.memory.kinds import KINDS
@@ -19,6 +19,7 @@ from hopfield.models.sequence.model import Replay
 from hopfield.patterns.coding import Zero
 from hopfield.patterns.labels import Labels
 from hopfield.patterns.stored import BinaryPatterns
+from hopfield.restoring.restore import Align, Reject
 from hopfield.rules.hebb import Hebb
 from hopfield.rules.registry import chosen_rule, refuse_rule_as_labels
 from hopfield.search.bits import BitIndex
@@ -76,7 +77,7 @@ class SequenceResult(Result):
 
     @Scalar
     def sequence(self) -> Any:
-        """Which sequence the cue is from; -1 unless `match` is "stored"."""
+        """Which sequence the cue is from; -1 unless `match` is "stored" or "similar"."""
         return np.where(self.index < 0, -1, self._memory.stored.rows.owners(self.index))
 
     @Scalar
@@ -85,6 +86,11 @@ class SequenceResult(Result):
         lengths, plays = np.zeros(len(self), int), self._starts >= 0
         lengths[plays] = self._memory.stored.rows.steps_within(self._starts[plays], self.steps)
         return lengths
+
+    @Scalar
+    def ambiguous(self) -> Any:
+        """Whether the cue was equally near two frames, or its frame could go on in two ways."""
+        return self._columns["ambiguous"] | self._columns.get("forks", False)
 
     @Scalar
     def status(self) -> Any:
@@ -117,7 +123,7 @@ class SequenceResult(Result):
             return cue
         if not self.length:
             return f"{cue}, which ends its sequence"
-        doubt = ", though it could go on in another way" * self.ambiguous
+        doubt = ", though it could go on in another way" * any(self._columns.get("forks", ()))
         return f"{cue}, then {counted(self.length, 'frame')}{doubt}"
 
     @property
@@ -199,8 +205,8 @@ class SequenceMemory(Memory):
         rule: str | Hebb | None = None,
         cyclic: bool = False,
         shape: Shape | int | None = None,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
     ) -> None:
         refuse_rule_as_labels(labels)
@@ -218,8 +224,8 @@ class SequenceMemory(Memory):
         clamp: Any = False,
         zero: Zero = None,
         record: bool = False,
-        align: bool | None = None,
-        reject: bool | None = None,
+        align: Align = None,
+        reject: Reject = None,
         rng: Seed = None,
         threads: int | None = None,
     ) -> SequenceResult:
@@ -265,8 +271,10 @@ class SequenceMemory(Memory):
         out = seen(cues, clamp, record)
         out.steps, ends = steps, out._columns
         if (ends["repeated"] | ends["ambiguous"] | (ends["nearest"] != ends["closest"])).any():
+            is_closest = ends["nearest"] == ends["closest"]
             ends["nearest"], forks = frames.located(ends["nearest"], earlier)
-            ends["ambiguous"] |= forks & ((ends["match"] == STORED) | is_hebbian)
+            ends["closest"][is_closest] = ends["nearest"][is_closest]
+            ends["forks"] = forks & (np.isin(ends["match"], (STORED, SIMILAR)) | is_hebbian)
         return out
 
     @known_options

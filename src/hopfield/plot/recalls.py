@@ -166,7 +166,7 @@ def layers(run: Result) -> list[tuple[Painter, Array]]:
 
 
 def _was_screened(run: Result) -> bool:
-    return run.alignment is not None or run.match == "unfamiliar"
+    return run.alignment is not None or run.match in ("similar", "unfamiliar")
 
 
 def _panels(run: Result) -> list[_Panel]:
@@ -183,7 +183,9 @@ def _panels(run: Result) -> list[_Panel]:
             panels.append(_Panel(f"sweep {sweep}", painter, states[start + sweep]))
         if _was_screened(run):  # The caption has the rest.
             name = f"pattern {run.index}" if run.label is None else plain(run.label, 200)
-            verdict = "unfamiliar" if is_refused else name
+            verdict = (
+                "unfamiliar" if is_refused else "similar to " * (run.match == "similar") + name
+            )
     title = ("output" if is_reversed else "input") if outputs else verdict
     panels.append(_Panel(title, painter, states[-1], is_refused))
     return panels + [_Panel(verdict, side, passed[-1], is_refused) for side, passed in outputs]

@@ -7,10 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfield.core.aliases import Array, Mask
+from hopfield.core.aliases import Array, Mask, Shape
 from hopfield.core.threads import interruptible_slices
-from hopfield.patterns.stored import BinaryPatterns, Patterns
-from hopfield.restoring.poses import Poses, points_of, refined, sampled, slopes_of
+from hopfield.patterns.stored import Patterns
+from hopfield.restoring.poses import (
+    UNMOVED,
+    Poses,
+    bends_at,
+    points_of,
+    refined,
+    sampled,
+    slopes_of,
+    solved,
+)
+from hopfield.restoring.recognition import Recognized
 from hopfield.restoring.shortlist import Thumbnails
 
 _DAMAGED = 0.1
@@ -19,7 +29,6 @@ _TELLING, _FEWEST_TELLING = 0.25, 20
 """Near copies, such as one form filled in twice, are told apart by cells that differ this much."""
 _SIDING = 0.8
 """The share of those cells in which the probe must side with one of them."""
-_MOST_DAMAGED = 2 / 3
 _PATCH = 64
 _BAND_CELLS = 2**16
 
@@ -33,6 +42,7 @@ class Alignment(NamedTuple):
         zoom: how much larger it was.
         contrast: how much more contrast it had.
         damaged: the share of its cells that did not fit, and were marked as unknown.
+        mirrored: whether left and right had changed places, before it was turned.
 
     Example:
         >>> letters, names = hf.letters()
@@ -45,6 +55,7 @@ class Alignment(NamedTuple):
     zoom: float = 1.0
     contrast: float = 1.0
     damaged: float = 0.0
+    mirrored: bool = False
 
     def __str__(self) -> str:
         down, right = (round(cells) for cells in self.shift)
@@ -53,6 +64,7 @@ class Alignment(NamedTuple):
             f"{abs(right)} {'right' if right > 0 else 'left'}" * bool(right),
         ]
         undone = [
+            "a mirror image" * self.mirrored,
             f"a shift of {' and '.join(filter(None, moves))}" * any(moves),
             f"a turn of {abs(self.degrees):.0f} degrees" * (abs(self.degrees) >= 1.5),
             f"a zoom of {self.zoom:.2f}" * (abs(self.zoom - 1) >= 0.02),
@@ -63,81 +75,102 @@ class Alignment(NamedTuple):
         return f"{', '.join(others)} and {last}" if others else last
 
 
-class Recognized(NamedTuple):
-    """The pattern that a probe shows, first among its near copies, and its pose when reduced.
-
-    In shades from 0 to 1, the probe is `gain` x the pattern + `offset`.
-    """
-
-    copies: Array
-    pose: Poses
-    gain: float
-    offset: float
-
-
 class LinedUp(NamedTuple):
     """A probe's cells in the patterns' numbers, and the patterns that its run may end on."""
 
     cells: Array
     alignment: Alignment
     copies: Array
+    p_value: float = 1.0
 
 
 def undone(
-    probe: Array, seen: Recognized, patterns: Patterns, thumbnails: Thumbnails
+    probe: Array, seen: Recognized, patterns: Patterns, thumbnails: Thumbnails, view: Array | None
 ) -> LinedUp | None:
-    """None if too little of the probe fits, or it cannot be told from a near copy."""
-    is_binary = isinstance(patterns, BinaryPatterns)
+    """None if it cannot be told from a near copy. The probe is in shades, through any `view`."""
+    is_binary, shape = thumbnails.is_binary, thumbnails.shape
     copies = {
-        index: patterns.numbers(slice(index, index + 1)).reshape(thumbnails.shape)
+        index: patterns.numbers(slice(index, index + 1)).reshape(shape)
         for index in seen.copies.tolist()
     }
-    picture, pattern = (
-        thumbnails.shaded(probe).reshape(1, *thumbnails.shape),
-        copies[seen.copies[0]],
-    )
+    picture, pattern = probe[None], copies[seen.copies[0]]
     back = Poses(seen.pose.turn, seen.pose.shift * thumbnails.factor).inverse()
     if thumbnails.factor > 1 and back.shift.any():
         back = _polished(back, picture, pattern, thumbnails)
-    gain, offset = (1.0, 0.0) if is_binary else (seen.gain, seen.offset)
-    if thumbnails.factor > 1 and not is_binary:
-        # Reducing blurs a fine texture, which then passes for another contrast.
-        rows = _some_rows(np.arange(len(pattern)))
-        own = sampled(picture, back, points_of(len(pattern), pattern.shape[1], rows))[0].T.ravel()
-        theirs, known = thumbnails.shaded(pattern[rows]).ravel(), ~np.isnan(own)
-        fits = abs(own - gain * theirs - offset) < _DAMAGED * gain
-        gain, offset = light_of(own[known], theirs[known], fits[known])
-    shades = np.empty(thumbnails.shape, np.result_type(pattern, np.float32))
-    for band in _bands(shades):
-        rows = np.arange(len(shades))[band]
-        cells = sampled(picture, back, points_of(len(shades), shades.shape[1], rows))[0].T
-        shades[band] = (np.rint(cells) if is_binary else (cells - offset) / gain).reshape(
-            shades[band].shape
+
+    def cells_of(rows: Array) -> tuple[Array, Array, Array]:
+        """Their points, and the probe's and the pattern's shades there: [point, channel]."""
+        points = points_of(shape[0], shape[1], rows)
+        return (
+            points,
+            sampled(picture, back, points)[0].T,
+            thumbnails.shaded(pattern[rows]).reshape(-1, shape[2]),
         )
+
+    every, gain = np.arange(shape[0]), 1.0
+    if not is_binary:
+        points, own, theirs = cells_of(_some_rows(every))
+        reduced = Poses(back.turn / thumbnails.factor, back.shift / thumbnails.factor)
+        trust = sampled(seen.intact[None, ..., None].astype(np.float32), reduced, points)[0, 0]
+        light, gain = _light(own, _lit_terms(theirs, points, shape), np.nan_to_num(trust))
+    shades = np.empty(shape, np.result_type(pattern, np.float32))
+    for band in _bands(shades):
+        points, own, theirs = cells_of(every[band])
+        cells = (
+            np.rint(own)
+            if is_binary
+            else theirs + (own - _lit_terms(theirs, points, shape) @ light) / gain
+        )
+        shades[band] = cells.reshape(shades[band].shape)
     if len(copies) > 1 and not (copies := _told_apart(shades, copies, thumbnails)):
         return None
     damaged = _mark_damage(shades, next(iter(copies.values())), thumbnails, is_binary)
-    if damaged > _MOST_DAMAGED:
-        return None
     shades *= thumbnails.span
     shades += thumbnails.low
-    turn, shift = complex(back.turn[0]), complex(back.shift[0])
-    alignment = Alignment(
+    return LinedUp(shades.ravel(), _described(back, view, gain, damaged), np.array(list(copies)))
+
+
+def _described(back: Poses, view: Array | None, gain: float, damaged: float) -> Alignment:
+    """The turn, zoom and mirror that come nearest to what was undone at the picture's centre."""
+    turn, shift, is_mirrored = complex(back.turn[0]), complex(back.shift[0]), False
+    if view is not None:
+        (a, b), (c, d) = slopes = view[:2, :2] - np.outer(view[:2, 2], view[2, :2])
+        shift = complex(*(slopes @ [shift.real, shift.imag] + view[:2, 2]))
+        is_mirrored = bool(a * d < b * c)
+        turn = (
+            complex(d - a, -c - b) * turn.conjugate()
+            if is_mirrored
+            else complex(a + d, c - b) * turn
+        )
+        turn /= 2
+    return Alignment(
         shift=(round(shift.imag, 1) + 0.0, round(shift.real, 1) + 0.0),
         degrees=round(-math.degrees(cmath.phase(turn)), 1) + 0.0,
         zoom=round(abs(turn), 3),
         contrast=float(f"{gain:.3g}"),
         damaged=damaged,
+        mirrored=is_mirrored,
     )
-    return LinedUp(shades.ravel(), alignment, np.array(list(copies)))
 
 
-def light_of(values: Array, shades: Array, weights: Array) -> tuple[float, float]:
-    """The gain and the offset that take the pattern's shades to the probe's."""
-    shades, weights = np.nan_to_num(shades), weights / (weights.sum() + 1e-9)
-    centred = shades - weights @ shades
-    gain = max(float((weights * centred) @ values / ((weights * centred) @ centred + 1e-12)), 1e-9)
-    return gain, float(weights @ (values - gain * shades))
+def _lit_terms(shades: Array, points: Array, shape: Shape) -> Array:
+    """What light can make of a pattern's cells: any mix of their channels, unevenly and bent."""
+    grey = shades.mean(axis=1)
+    return np.column_stack(
+        [grey, grey**0, shades[:, 1:], grey * grey, *(grey * bends_at(points, *shape[:2]))]
+    )
+
+
+def _light(own: Array, terms: Array, trust: Array) -> tuple[Array, float]:
+    """What takes the terms to each channel of the probe's trusted cells, and its contrast."""
+    trust, own = (
+        trust * (own == own).all(axis=1) + 1e-9 * (own == own).all(axis=1),
+        np.nan_to_num(own),
+    )
+    weighted = terms.T * trust.astype(float)
+    light = solved(np.array([weighted @ terms] * own.shape[1]), (weighted @ own).T).T
+    (variance, shared), _ = np.cov(terms[:, 0], own.mean(axis=1), ddof=0, aweights=trust + 1e-30)
+    return light.astype(np.float32), max(float(shared / (variance + 1e-12)), 1e-9)
 
 
 def _polished(back: Poses, picture: Array, pattern: Array, thumbnails: Thumbnails) -> Poses:
@@ -158,8 +191,7 @@ def _polished(back: Poses, picture: Array, pattern: Array, thumbnails: Thumbnail
         top, left = corners[best]
         place = complex(left + (side - width) / 2, top + (side - height) / 2)
         seen = sampled(picture, back, patch + place)[0].T.reshape(side, side, -1)
-        unmoved = Poses(np.ones(1, complex), np.zeros(1, complex))
-        error = refined(slopes_of(seen), slopes[best][None], unmoved).inverse().shift[0]
+        error = refined(slopes_of(seen), slopes[best][None], UNMOVED).inverse().shift[0]
         places.append(place)
         found.append(back.turn[0] * (place + error) + back.shift[0])
     if abs(places[1] - places[0]) < 2 * side:

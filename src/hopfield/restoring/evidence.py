@@ -1,17 +1,16 @@
-"""Whether a probe s is its nearest pattern x plus plain noise, which is the usual case.
+"""The evidence that a probe s is a copy of the pattern x, and not of its rival y.
 
-Fit s = gain x + offset over the known cells. The probe is a noisy copy of x if
+Over the n known cells, and less each row's mean unless they are a table's, s is fitted with weights
+that are not negative: to x and y, to x alone and to y alone. That leaves the squares A, B and C.
 
-1. the fit is better than chance gives to the best of P patterns, which static and blanks are not;
-2. what is left over does not point toward the runner-up y. Noise points nowhere, while a new
-   pattern of the same family lies between the stored ones;
-3. in a picture, what is left over is alike in neighbouring cells no more than chance allows. A
-   tear, a shift and another picture all leave patches.
+- The fit to x must be better than chance gives to the best of all the patterns.
+- The score is sqrt((C - A) / (B - A + 2 A / n)): what only x explains, over what only y does.
+- The probe is x plus plain noise if y explains no more than it would of noise, x explains far more
+  than y, and neighbouring cells' errors are unrelated. A tear, a shift and another picture all
+  leave patches.
 
-A new embedding is as long as the stored ones, and about as like its nearest as they are like
-theirs. A vector that looks so gets a stricter test 2.
-
-All three follow from one row of sums, which binary and real patterns each fill in their own way.
+A few cells cannot be fitted, so there the score is the log of how much nearer x is than y. All of
+it follows from one row of sums, which binary and real patterns each fill in their own way.
 """
 
 import functools
@@ -22,76 +21,71 @@ import numpy as np
 
 from hopfield.core.aliases import Array, Floats, Shape, Signs
 from hopfield.core.rows import Bits
+from hopfield.core.runs import Columns
+from hopfield.core.weights import ROUNDING
 from hopfield.kernels.bits import pack_state, popcount
 from hopfield.kernels.compiled import helper, kernel, summing_helper
 from hopfield.patterns.shapes import SHORTEST_SIDE
-from hopfield.search.costs import offset
-
-DOUBTS = (
-    None,
-    "it is no more like it than chance would make it",
-    "it is partly like another too",
-    "it differs in patches that no shift, tear or light explains",
-    "its values are on another scale",
-    "another is nearer",
+from hopfield.restoring.verdict import (
+    CHANCE,
+    LEVEL,
+    NO_DOUBT,
+    OTHER_SCALE,
+    PATCHES,
+    Strangers,
+    p_value,
 )
-"""Why a probe is not a noisy copy of the pattern that its run ended on."""
-NO_DOUBT, CHANCE, BETWEEN, PATCHES, OTHER_SCALE, NEARER_ANOTHER = range(6)
+from hopfield.search.costs import Measure, offset
 
 FEWEST_CELLS = 64
-"""Smaller patterns give too little evidence, and are never rejected."""
+"""In fewer, even a good copy cannot beat chance."""
+OTHER_UNITS = 5
+"""A probe so many times larger or smaller is in other units, which differ by 10 or more."""
 
-# A row of sums over the known cells. Then, for cells side by side and again for cells one above
-# the other: their count, and the sums of ds ds, dx dx and ds dx for the steps d between them.
-_N, _S, _X, _Y, _SS, _XX, _YY, _SX, _SY, _XY, _ACROSS = range(11)
+# Significance levels.
+BY_CHANCE, _BY_NOISE, _CLEARLY = 0.01, 0.01, 0.001
+_PATCHY = 1e-5
+"""So low, since each false alarm costs a search that is a thousand times as long as a recall."""
+_LEAST_GAIN = 2 / 3
+"""Noise that redraws more than a third of the cells is not plain."""
+_FAR_NEARER = 3
+"""So much nearer than its rival, a pattern leads by more than the whole error."""
+
+# A row of sums over the known cells, with the squared distances of s from x and y, and the squares
+# of s and x about 0. Then, for cells side by side and again for cells one above the other: their
+# count, and the sums of ds ds, dx dx and ds dx for the steps d between them.
+_N, _S, _X, _Y, _SS, _XX, _YY, _SX, _SY, _XY, _TO_X, _TO_Y, _S_SIZE, _X_SIZE, _ACROSS = range(15)
 _DOWN = _ACROSS + 4
 SUMS = _DOWN + 4
 
-_FALSE_ALARMS = 1e-3
-"""The chance that static passes test 1, in the fewest cells. It falls as there are more."""
-_RIVALS_SHARE = 0.2
-_PATCHY_SIGMAS = 4.3
-_FAR_BETTER = 0.1
-_GAINS = 0.05, 20.0
-"""Beyond these, a probe is in other units than the patterns."""
-_USUAL_SPREAD, _SHRUNK = 1.3, 0.92
-"""Added noise gives a probe more variance than this, or leaves it more gain."""
-_FEWEST_RIVALS = 30
-_STRANGERS, _OTHERS, _SAMPLED_CELLS = 64, 2048, 2**20
-_ROUNDING = 1e-12
-
 
 class Strides(NamedTuple):
-    """How far along a row of cells a picture's neighbours lie. 0 if it is no picture."""
+    """How far along a row of cells a cell's neighbours lie. Only a picture has any below."""
 
-    across: int = 0
+    across: int = 1
     down: int = 0
 
 
 class Family(NamedTuple):
-    """What the tests need to know of all the stored patterns."""
+    """What the tests need to know of all the stored patterns.
+
+    Attributes:
+        size: the cells in each, and `varied` those of them that are compared.
+        has_units: False if only a probe's direction counts.
+        trusts_noise: whether few of them pass for another plus plain noise.
+        spacing: the largest mean square by which one differs from its nearest.
+    """
 
     patterns: int
-    resemblance: float
+    size: int
+    varied: int
+    strides: Strides
     is_binary: bool
-
-
-def resemblance_of(patterns: Array, scale: float) -> float:
-    """The correlation that few strangers reach with their nearest pattern.
-
-    A stored pattern is a stranger to the others. Few of them give a rough figure, so it is raised.
-    """
-    if len(patterns) < 2:
-        return 0.0
-    most = min(_OTHERS, max(_SAMPLED_CELLS // patterns.shape[1], 8))
-    rows = patterns[:: -(-len(patterns) // most)] * np.float64(scale)
-    rows -= rows.mean(axis=1, keepdims=True)
-    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
-    correlations = rows[:: len(rows) // _STRANGERS + 1] @ rows.T
-    # A pattern's own correlation, and its copies', say nothing of strangers.
-    nearest = np.where(correlations < 0.999, correlations, 0).max(axis=1)
-    usual = float(np.quantile(nearest, 0.9))
-    return usual + 0.6 * (1 - usual) / math.sqrt(len(patterns))
+    is_table: bool
+    has_units: bool
+    strangers: Strangers
+    trusts_noise: bool = True
+    spacing: float = 0.0
 
 
 @functools.lru_cache(64)
@@ -102,164 +96,132 @@ def strides_of(shape: Shape) -> Strides:
     return Strides(channels, shape[1] * channels) if is_picture else Strides()
 
 
-def weigh_signs(
-    patterns: Bits, closest: Array, rivals: Array, probes: Signs, strides: Strides
-) -> Array:
-    """Each probe's doubt about its `closest` pattern."""
-    doubts, bits = np.empty(len(probes), np.int8), np.empty((2, patterns.words.shape[1]), np.uint64)
-    probes, sums = np.ascontiguousarray(probes), np.empty(SUMS)
-    _weigh_signs(patterns.words, closest, rivals, probes, *strides, bits, sums, doubts)
-    return doubts
+def weighed(
+    patterns: Bits | Measure, probes: Array, leaders: Array, rivals: Array, family: Family
+) -> Columns:
+    """Each probe's `doubt` about its leader, and its `p_value`, `score` and `mean_square` from it.
+
+    With no rival, a probe's rival is its leader.
+    """
+    out, probes = np.empty((4, len(probes))), np.ascontiguousarray(probes)
+    if isinstance(patterns, Bits):
+        bits = np.empty((2, patterns.words.shape[1]), np.uint64)
+        _weigh_signs(patterns.words, probes, leaders, rivals, family, bits, np.zeros(SUMS), out)
+    else:
+        _weigh_values(patterns, probes, leaders, rivals, family, np.zeros(SUMS), out)
+    return Columns(doubt=out[0].astype(np.int8), p_value=out[1], score=out[2], mean_square=out[3])
+
+
+@helper
+def _judge(sums: Floats, family: Family, has_rival: bool, out: Floats) -> None:
+    n, to_x, to_y = sums[_N], sums[_TO_X], sums[_TO_Y]
+    out[0], out[1], out[2], out[3] = CHANCE, 1, 0, to_x / max(n, 1)
+    if not n:
+        return
+    if to_x < ROUNDING * to_y if has_rival else to_x <= ROUNDING * sums[_X_SIZE]:
+        out[0], out[1], out[2] = NO_DOUBT, 0, -math.log(ROUNDING)
+        return
+    sizes = sums[_S_SIZE] / sums[_X_SIZE] if to_x else 1.0
+    is_other = family.has_units and not OTHER_UNITS**-2 < sizes < OTHER_UNITS**2
+    is_far_nearer = _FAR_NEARER**2 * to_x < to_y
+    is_wide = family.size >= FEWEST_CELLS
+    means = 0.0 if family.is_table else 1 / n
+    ss, xx = sums[_SS] - sums[_S] ** 2 * means, sums[_XX] - sums[_X] ** 2 * means
+    if not is_wide or (xx <= ROUNDING * sums[_XX] and is_far_nearer):
+        # A flat pattern cannot be fitted either.
+        out[0] = OTHER_SCALE if is_other and not is_wide and out[3] > family.spacing else NO_DOUBT
+        out[2] = math.log(to_y / to_x) / 2 * n / family.varied if to_y > to_x else 0
+        out[1] = 1 if out[0] else p_value(out[2], family.strangers)
+        return
+    sx = sums[_SX] - sums[_S] * sums[_X] * means
+    alone = max(ss - sx * sx / xx, ROUNDING * ss)
+    # This is Student's t for the correlation, as a normal deviate.
+    if is_other or not (
+        sx > 0 and _is_rare((n - 2.5) * math.log(ss / alone), family.patterns, BY_CHANCE)
+    ):
+        out[0] = OTHER_SCALE if is_other and ss > ROUNDING * sums[_SS] else CHANCE
+        return
+    yy, xy = sums[_YY] - sums[_Y] ** 2 * means, sums[_XY] - sums[_X] * sums[_Y] * means
+    sy = sums[_SY] - sums[_S] * sums[_Y] * means
+    other = ss - sy * sy / yy if has_rival and sy > 0 else ss
+    both, spread = min(alone, other), xx * yy - xy * xy
+    if has_rival and spread > ROUNDING * xx * yy and min(sx * yy - sy * xy, sy * xx - sx * xy) > 0:
+        both = ss - (sx * sx * yy - 2 * sx * sy * xy + sy * sy * xx) / spread
+    noise = max(both, ROUNDING * ss) / n
+    only_x, only_y = max(other - both, 0) / noise, max(alone - both, 0) / noise
+    score = math.sqrt(only_x / (only_y + 2)) if has_rival else 0.0
+    # A few flipped cells can lie side by side by chance.
+    slack = 8 / to_x if family.is_binary and to_x else 0.0
+    is_patchy = _is_patchy(sums[_ACROSS:_DOWN], sx / xx, alone / n, slack)
+    is_patchy |= _is_patchy(sums[_DOWN:], sx / xx, alone / n, slack)
+    # Under another gain, the nearest by distance may be any pattern of the right brightness.
+    is_patchy |= not family.is_binary and sx < _LEAST_GAIN * xx
+    is_noise = not (is_patchy or _is_rare(only_y, 2, _BY_NOISE))
+    is_noise &= _is_rare(only_x, family.patterns, _CLEARLY)
+    if not (has_rival or family.is_binary or family.strides.down):
+        # A new vector of the kind is a lone one, shrunk, plus what looks like noise.
+        is_noise &= sx > xx or not _is_rare((xx - sx) ** 2 / xx / noise, 1, _BY_NOISE)
+    chance = p_value(score, family.strangers)
+    out[1], out[2] = min(chance, LEVEL) if is_noise and family.trusts_noise else chance, score
+    is_clear = is_far_nearer and chance <= BY_CHANCE
+    out[0] = PATCHES if is_patchy and family.strides.down and not is_clear else NO_DOUBT
+
+
+@helper
+def _is_rare(square: float, tries: int, level: float) -> bool:
+    """Whether the best of so many normal deviates is seldom above the root of `square`."""
+    return square > 100 or (square > 1 and tries * math.erfc(math.sqrt(square / 2)) / 2 <= level)
+
+
+@helper
+def _is_patchy(sums: Floats, gain: float, variance: float, slack: float) -> bool:
+    """Steps in white noise have twice its variance, and steps within patches have less.
+
+    A correlation of 0.01 is allowed, since noise that is clipped to the range has as much.
+    """
+    pairs, ss, xx, sx = sums[0], sums[1], sums[2], sums[3]
+    excess = 0.99 - slack - (ss - 2 * gain * sx + gain * gain * xx) / (2 * pairs * variance)
+    return bool(pairs and excess > 0 and _is_rare(excess * excess * pairs, 1, _PATCHY))
 
 
 @kernel
 def _weigh_signs(
     patterns: Array,
-    closest: Array,
-    rivals: Array,
     probes: Signs,
-    across: int,
-    down: int,
+    leaders: Array,
+    rivals: Array,
+    family: Family,
     bits: Array,
     sums: Floats,
-    doubts: Array,
+    out: Floats,
 ) -> None:
+    s, known, (across, down) = bits[0], bits[1], family.strides
     for row in range(len(probes)):
-        pack_state(probes[row], bits[0], bits[1])
-        doubts[row] = weigh_bits(
-            patterns, closest[row], rivals[row], bits[0], bits[1], Strides(across, down), sums
-        )
-
-
-def weigh_real(
-    patterns: Array,
-    closest: Array,
-    rivals: Array,
-    probes: Floats,
-    strides: Strides,
-    scale: float,
-    count: int,
-    resemblance: float = 0.0,
-) -> Array:
-    """Each probe's doubt about its `closest` of `count` patterns. `scale` brings cells near 1.
-
-    `resemblance` is `resemblance_of` the patterns, which matters only if they are not pictures.
-    """
-    doubts = np.zeros(len(probes), np.int8)
-    if patterns.shape[1] >= FEWEST_CELLS:
-        family, sums = Family(count, 0.0 if strides.down else resemblance, False), np.empty(SUMS)
-        _weigh_real(patterns, closest, rivals, probes, strides, scale, family, sums, doubts)
-    return doubts
+        x, y = patterns[leaders[row]], patterns[rivals[row]]
+        pack_state(probes[row], s, known)
+        _sum_bits(x, y, s, known, sums)
+        _sum_bit_steps(x, s, known, across, sums[_ACROSS:_DOWN])
+        if down:
+            _sum_bit_steps(x, s, known, down, sums[_DOWN:])
+        _judge(sums, family, leaders[row] != rivals[row], out[:, row])
 
 
 @helper
-def doubt_of(sums: Floats, family: Family, has_rival: bool, strides: Strides) -> int:
-    """The test that the best of the patterns fails, or `NO_DOUBT`."""
-    n, (count, resemblance, is_binary) = sums[_N], family
-    if not n:
-        return CHANCE
-    ss, xx = sums[_SS] - sums[_S] ** 2 / n, sums[_XX] - sums[_X] ** 2 / n
-    sx = sums[_SX] - sums[_S] * sums[_X] / n
-    apart = sums[_SS] - 2 * sums[_SX] + sums[_XX]
-    rival_apart = sums[_SS] - 2 * sums[_SY] + sums[_YY]
-    if apart <= _ROUNDING * sums[_SS]:
-        # A blank that fits several patterns says nothing.
-        return NO_DOUBT if ss > 0 or rival_apart > 0 or not has_rival else CHANCE
-    if xx <= _ROUNDING * sums[_XX]:
-        # A flat pattern has no gain to fit.
-        return NO_DOUBT if apart < _FAR_BETTER * rival_apart else CHANCE
-    gain = sx / xx
-    left = max(ss - gain * sx, _ROUNDING * ss)
-    # Flipping pulls the mean toward 0 as it does the gain, which static has no reason to do.
-    is_flipped = is_binary and (sums[_S] - gain * sums[_X]) ** 2 < 16 * n
-    is_flipped = is_flipped and sums[_SX] ** 2 > n * (16 + 2 * math.log(count))
-    if gain <= 0 or left <= 0 or not _beats_chance(n, ss / left, count, is_flipped):
-        return CHANCE
-    if not _GAINS[0] < gain < _GAINS[1]:
-        return CHANCE if _GAINS[0] ** 2 < ss / xx < _GAINS[1] ** 2 else OTHER_SCALE
-    if apart < _FAR_BETTER * rival_apart:
-        return NO_DOUBT
-    looks_new = ss < _USUAL_SPREAD * xx and gain < _SHRUNK and gain * sx < resemblance**2 * ss
-    if (looks_new and count < _FEWEST_RIVALS) or _points_to_rival(
-        sums, xx, sx, left, count, looks_new
-    ):
-        return BETWEEN
-    # A few flipped cells can lie side by side by chance.
-    limit = 0.01 + (8 / apart if is_binary else 0)
-    is_patchy = strides.down and (
-        _is_patchy(sums[_ACROSS:_DOWN], gain, left / n, limit)
-        or _is_patchy(sums[_DOWN:], gain, left / n, limit)
-    )
-    return PATCHES if is_patchy else NO_DOUBT
-
-
-@helper
-def _beats_chance(n: float, ratio: float, count: int, is_likely: bool) -> bool:
-    """By the likelihood ratio. A normal tail of e^-L starts at z^2 = 2 L - log(4 pi L)."""
-    if (n - 2) * (1 - 1 / ratio) > 64:
-        return True
-    alarms = 0.05 if is_likely else _FALSE_ALARMS / min(max(n / FEWEST_CELLS, 1), 100) ** 1.5
-    rarity = math.log(count / alarms)
-    return (n - 2) * math.log(ratio) > 2 * rarity - math.log(4 * math.pi * rarity)
-
-
-@helper
-def _points_to_rival(
-    sums: Floats, xx: float, sx: float, left: float, count: int, is_strict: bool
-) -> bool:
-    """Fit s to x and y together: does y take a large share, and more than chance would give it?"""
-    n = sums[_N]
-    xy, sy = sums[_XY] - sums[_X] * sums[_Y] / n, sums[_SY] - sums[_S] * sums[_Y] / n
-    new = sums[_YY] - sums[_Y] ** 2 / n - xy * xy / xx
-    if new <= _ROUNDING * sums[_YY]:
-        return False
-    pull = (sy - sx * xy / xx) / new
-    if pull <= (0 if is_strict else _RIVALS_SHARE * (pull + (sx - pull * xy) / xx)):
-        return False
-    by_chance = 1.1 * math.log(count) if is_strict else 2 * math.log(count) + 9
-    return bool(n * pull * pull * new > left * by_chance)
-
-
-@helper
-def _is_patchy(sums: Floats, gain: float, variance: float, limit: float) -> bool:
-    """Strides in white noise have twice its variance, and steps within patches have less."""
-    pairs, ss, xx, sx = sums[0], sums[1], sums[2], sums[3]
-    if not pairs:
-        return False
-    correlation = 1 - (ss - 2 * gain * sx + gain * gain * xx) / (2 * pairs * variance)
-    return bool(correlation > limit + _PATCHY_SIGMAS / math.sqrt(pairs))
-
-
-@helper
-def weigh_bits(
-    patterns: Array,
-    closest: int,
-    rival: int,
-    s: Array,
-    known: Array,
-    strides: Strides,
-    sums: Floats,
-) -> int:
-    """The doubt about a probe of packed cells. With no rival, `rival` is `closest`."""
-    x, y = patterns[closest], patterns[rival]
+def _sum_bits(x: Array, y: Array, s: Array, known: Array, sums: Floats) -> None:
     n = on_s = on_x = on_y = not_sx = not_sy = not_xy = 0
     for word in range(len(s)):
         mask = known[word]
         n += popcount(mask)
-        on_s, on_x = on_s + popcount(s[word] & mask), on_x + popcount(x[word] & mask)
-        on_y, not_xy = (
-            on_y + popcount(y[word] & mask),
-            not_xy + popcount((x[word] ^ y[word]) & mask),
-        )
+        on_s += popcount(s[word] & mask)
+        on_x += popcount(x[word] & mask)
+        on_y += popcount(y[word] & mask)
+        not_xy += popcount((x[word] ^ y[word]) & mask)
         not_sx += popcount((s[word] ^ x[word]) & mask)
         not_sy += popcount((s[word] ^ y[word]) & mask)
-    sums[_N] = sums[_SS] = sums[_XX] = sums[_YY] = n
+    sums[_N] = sums[_SS] = sums[_XX] = sums[_YY] = sums[_S_SIZE] = sums[_X_SIZE] = n
     sums[_S], sums[_X], sums[_Y] = 2 * on_s - n, 2 * on_x - n, 2 * on_y - n
     sums[_SX], sums[_SY], sums[_XY] = n - 2 * not_sx, n - 2 * not_sy, n - 2 * not_xy
-    if strides.down:
-        _sum_bit_steps(x, s, known, strides.across, sums[_ACROSS:_DOWN])
-        _sum_bit_steps(x, s, known, strides.down, sums[_DOWN:])
-    return doubt_of(sums, Family(len(patterns), 0.0, True), rival != closest, strides)
+    sums[_TO_X], sums[_TO_Y] = 4 * not_sx, 4 * not_sy
 
 
 @helper
@@ -283,31 +245,32 @@ def _ahead(bits: Array, word: int, step: int) -> np.uint64:
 
 
 @kernel
-def _weigh_real(
-    patterns: Array,
-    closest: Array,
-    rivals: Array,
+def _weigh_values(
+    patterns: Measure,
     probes: Floats,
-    strides: Strides,
-    scale: float,
+    leaders: Array,
+    rivals: Array,
     family: Family,
     sums: Floats,
-    doubts: Array,
+    out: Floats,
 ) -> None:
+    scale, (across, down) = patterns.scale, family.strides
     for row in range(len(probes)):
-        x, y, s = patterns[closest[row]], patterns[rivals[row]], probes[row]
-        _sum_values(x, y, s, scale, sums)
-        if strides.down:
-            _sum_value_steps(x, s, strides.across, scale, sums[_ACROSS:_DOWN])
-            _sum_value_steps(x, s, strides.down, scale, sums[_DOWN:])
-        doubts[row] = doubt_of(sums, family, rivals[row] != closest[row], strides)
+        x, y, s = patterns.rows[leaders[row]], patterns.rows[rivals[row]], probes[row]
+        # Cells are measured from one of the pattern's, so that an offset costs no digits.
+        _sum_values(x, y, s, 0.0 if family.is_table else np.float64(x[0]), scale, sums)
+        if family.size >= FEWEST_CELLS and not family.is_table:
+            _sum_value_steps(x, s, across, scale, sums[_ACROSS:_DOWN])
+        if down:
+            _sum_value_steps(x, s, down, scale, sums[_DOWN:])
+        _judge(sums, family, leaders[row] != rivals[row], out[:, row])
 
 
 @summing_helper
-def _sum_values(pattern: Array, rival: Array, probe: Floats, scale: float, sums: Floats) -> None:
-    """Cells are measured from one of the pattern's, so that an offset costs no digits."""
-    origin = np.float64(pattern[0])
-    n = sum_s = sum_x = sum_y = ss = xx = yy = sx = sy = xy = 0.0
+def _sum_values(
+    pattern: Array, rival: Array, probe: Floats, origin: float, scale: float, sums: Floats
+) -> None:
+    n = sum_s = sum_x = sum_y = ss = xx = yy = to_x = to_y = xy = 0.0
     for cell in range(len(probe)):
         is_known = probe[cell] == probe[cell]
         s = offset(probe[cell], origin, scale) if is_known else 0.0
@@ -315,9 +278,15 @@ def _sum_values(pattern: Array, rival: Array, probe: Floats, scale: float, sums:
         y = offset(rival[cell], origin, scale) if is_known else 0.0
         n, sum_s, sum_x, sum_y = n + (1.0 if is_known else 0.0), sum_s + s, sum_x + x, sum_y + y
         ss, xx, yy = ss + s * s, xx + x * x, yy + y * y
-        sx, sy, xy = sx + s * x, sy + s * y, xy + x * y
+        to_x, to_y, xy = to_x + (s - x) ** 2, to_y + (s - y) ** 2, xy + x * y
     sums[_N], sums[_S], sums[_X], sums[_Y] = n, sum_s, sum_x, sum_y
-    sums[_SS], sums[_XX], sums[_YY], sums[_SX], sums[_SY], sums[_XY] = ss, xx, yy, sx, sy, xy
+    sums[_SS], sums[_XX], sums[_YY], sums[_XY] = ss, xx, yy, xy
+    sums[_SX], sums[_SY] = (ss + xx - to_x) / 2, (ss + yy - to_y) / 2
+    sums[_TO_X], sums[_TO_Y], zero = to_x, to_y, origin * scale
+    sums[_S_SIZE], sums[_X_SIZE] = (
+        ss + (2 * sum_s + n * zero) * zero,
+        xx + (2 * sum_x + n * zero) * zero,
+    )
 
 
 @summing_helper

@@ -1,119 +1,105 @@
-"""How well each candidate explains a probe, if some cells may be anything at all.
+"""How well each candidate explains each cell of a probe, if some cells may be anything at all.
 
-A cell's shade s is, with the chance `intact`, near mu = a + b x + c x^2 + d blur(x) for the
-pattern's cell x: that allows for light, gamma and focus. Otherwise it is drawn from the probe's own
-histogram q. Against a probe that is all drawn from q, the evidence in nats is
+A cell's shade s is, with the chance `intact`, near mu = a + g x + c x^2 + d blur(x) for the
+pattern's cell x. That allows for gamma and focus, and the gain g may vary over the picture as a
+quadratic, for uneven light. Otherwise s is drawn from the probe's own histogram q. Against a probe
+that is all drawn from q, the cell's evidence in nats is
 
-    sum over cells of weight x log(intact K(s - mu) / Z(mu) + 1 - intact)
+    log(intact K(s - mu) / Z(mu) + 1 - intact)
 
 where K is a bell of width `noise`, and Z(mu) is the mean of K(s - mu) under q. So a blank tear or a
 common background, which q explains by itself, counts for no pattern. Expectation-maximisation
 (Dempster, Laird and Rubin 1977) fits the rest, from two starts.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from hopfield.core.aliases import Array, Floats
-from hopfield.kernels.compiled import kernel
 from hopfield.restoring.poses import solved
 
-LEVELS = 64
+_LEVELS = 64
 """Shades are counted in this many steps over the probe's own range."""
-
-_ROUNDS = 5
-_LEAST_NOISE = 0.5
-_APART = abs(np.subtract.outer(np.arange(LEVELS), np.arange(LEVELS)))
-# What one pass over the cells adds up, before the normal equations.
-_EVIDENCE, _COUNT, _INTACT, _SQUARES, _SQUARES_WEIGHT, _TOTALS = range(6)
+_ROUNDS, _FITTED_CELLS = 5, 1000
+_APART: Array = abs(np.subtract.outer(np.arange(_LEVELS), np.arange(_LEVELS)))
 
 
-class Fits(NamedTuple):
-    """For each candidate; `intact` and `residuals` are [candidate, cell], in `LEVELS`."""
+class _Cells(NamedTuple):
+    """The probe's shades in levels, and the terms of mu: [candidate, term, cell]."""
 
-    evidence: Floats
+    shades: Array
+    terms: Array
+
+
+class _Fits(NamedTuple):
+    """[candidate, start], and for the `factors` of the terms one more axis."""
+
+    factors: Floats
     noise: Floats
-    intact: Array
-    residuals: Array
-    entropy: float
-    """The evidence that a perfect fit would have."""
+    intact: Floats
 
 
-def fitted(probe: Array, weights: Array, views: Array) -> Fits:
-    """Fit each of `views`, [candidate, (x, blur(x) - x), cell], to the probe's known cells."""
+def cell_evidence(probe: Array, weights: Array, views: Array, bends: Array) -> tuple[Array, Array]:
+    """Each cell's evidence for each candidate, and the chance that it is intact.
+
+    `views` are [candidate, (x, blur(x) - x), cell], and the gain may follow each row of `bends`.
+    """
     count, low = len(views), probe.min()
-    unit = max(probe.max() - low, 1e-6) / (LEVELS - 1)
-    shades = ((probe - low) / unit).astype(np.float32)
-    levels = np.rint(shades).astype(np.uint8)
-    histogram = np.bincount(levels, weights, LEVELS) / weights.sum()
+    unit = max(probe.max() - low, 1e-6) / (_LEVELS - 1)
+    shades, (x, blur) = ((probe - low) / unit).astype(np.float32), views.transpose(1, 0, 2)
+    histogram = np.bincount(np.rint(shades).astype(int), weights, _LEVELS) / weights.sum()
+    terms = np.stack([x == x, x, x * x, blur, *(x * bend for bend in bends)], 1, dtype=np.float32)
+    terms[np.isnan(terms)] = 0
+    # The cells that count most are the likeliest to be among those that are fitted.
+    luck = np.random.default_rng(0).random(len(weights))
+    some = np.sort((luck / weights).argsort()[:_FITTED_CELLS])
+    sample, counts = (
+        _Cells(shades[some], terms.take(some, axis=2)),
+        np.maximum(weights[some], (luck / weights)[some].max() ** -1 * (len(some) < len(weights))),
+    )
     # The common shades are a background's, which would make any fit look exact.
-    rarity = (1.02 - histogram[levels]).astype(np.float32)
+    rarity = (1.02 - histogram[np.rint(sample.shades).astype(int)]).astype(np.float32)
     # The first start is the pattern as it is. The second has a bell so wide that all cells count.
-    terms = np.tile([-low / unit, 1 / unit, 0, 0], (2 * count, 1))
-    noise, intact = np.repeat([3.0, 1e4], count), np.full(2 * count, 0.6)
-    totals, products = np.empty((2 * count, _TOTALS)), np.empty((2 * count, 4, 5))
-    chances, residuals = np.empty((2, 2 * count, len(probe)), np.float32)
-    for done in range(_ROUNDS + 1):
-        bells = (1 + np.square(np.arange(LEVELS) / noise[:, None]) / 10) ** -5.0
-        shares = intact[:, None] / (bells[:, _APART] @ histogram)
-        cells = shades, levels, weights, rarity
-        tables, out = (terms, intact, bells, shares), (totals, products, chances, residuals)
-        _expect(views, *cells, *tables, done == _ROUNDS, *out)
-        if done < _ROUNDS:
-            terms = solved(products[:, :, :4], products[:, :, 4])
-            variance = totals[:, _SQUARES] / (totals[:, _SQUARES_WEIGHT] + 1e-9)
-            noise = np.maximum(np.sqrt(variance), _LEAST_NOISE)
-            noise[count:] = noise[count:] if done else 8
-            intact = (totals[:, _INTACT] + 1) / (totals[:, _COUNT] + 2)
+    fits = _Fits(
+        np.zeros((count, 2, terms.shape[1])),
+        np.tile([3.0, 1e4], (count, 1)),
+        np.full((count, 2), 0.6),
+    )
+    fits.factors[..., :2] = -low / unit, 1 / unit
+    for done in range(_ROUNDS):
+        _, chances, residuals = _expected(sample, fits, histogram)
+        trust = chances * counts.astype(np.float32)
+        weighted = sample.terms[:, None] * trust[:, :, None]
+        factors = solved(
+            weighted @ sample.terms.transpose(0, 2, 1)[:, None], weighted @ sample.shades
+        )
+        noise = np.sqrt((trust * np.square(residuals)) @ rarity / (trust @ rarity + 1e-9)).clip(0.5)
+        noise[:, 1] = noise[:, 1] if done else 8
+        fits = _Fits(
+            factors, noise, (chances.sum(axis=2) + 1) / (sample.terms[:, :1].sum(axis=2) + 2)
+        )
     # A negative is not a copy.
-    rising = products[:, 0, 0] * products[:, 1, 4] > products[:, 0, 1] * products[:, 0, 4]
-    evidence = np.where(rising, totals[:, _EVIDENCE], 0)
-    best = np.arange(count) + count * (evidence[count:] > evidence[:count])
-    entropy = -float(weights @ np.log(histogram[levels]))
-    return Fits(evidence[best], noise[best], chances[best], residuals[best], entropy)
+    sums = weighted[:, :, :2].sum(axis=3), weighted[:, :, :2] @ sample.shades
+    rises = sums[0][..., 0] * sums[1][..., 1] > sums[0][..., 1] * sums[1][..., 0]
+    totals = np.where(rises, _expected(sample, fits, histogram)[0] @ counts, -np.inf)
+    best = np.arange(count)[:, None], totals.argmax(axis=1)[:, None]
+    evidence, chances, _ = _expected(
+        _Cells(shades, terms), _Fits(*(each[best] for each in fits)), histogram
+    )
+    return evidence[:, 0] * weights * rises[best], chances[:, 0]
 
 
-@kernel
-def _expect(
-    views: Array,
-    shades: Array,
-    levels: Array,
-    weights: Array,
-    rarity: Array,
-    terms: Floats,
-    intact: Floats,
-    bells: Floats,
-    shares: Floats,
-    is_last: bool,
-    totals: Floats,
-    products: Floats,
-    chances: Array,
-    residuals: Array,
-) -> None:
-    """Each cell's chance of being intact, and the sums that the next fit needs."""
-    for fit in range(len(terms)):
-        view, own, sums = views[fit % len(views)], totals[fit], products[fit]
-        a, b, c, d = terms[fit, 0], terms[fit, 1], terms[fit, 2], terms[fit, 3]
-        own[:], sums[:] = 0, 0
-        for cell in range(len(shades)):
-            x, blur = np.float64(view[0, cell]), np.float64(view[1, cell])
-            chances[fit, cell] = residuals[fit, cell] = 0
-            if x != x:
-                continue
-            mean = a + (b + c * x) * x + d * blur
-            level, residual = int(min(max(mean + 0.5, 0), LEVELS - 1)), shades[cell] - mean
-            ratio = bells[fit, abs(np.int64(levels[cell]) - level)] * shares[fit, level]
-            chance = ratio / (ratio + 1 - intact[fit])
-            chances[fit, cell], residuals[fit, cell] = chance, residual
-            if is_last:
-                own[_EVIDENCE] += weights[cell] * math.log(ratio + 1 - intact[fit])
-            weight, row = chance * weights[cell], (1.0, x, x * x, blur, np.float64(shades[cell]))
-            own[_COUNT] += 1
-            own[_INTACT] += chance
-            own[_SQUARES] += weight * rarity[cell] * residual * residual
-            own[_SQUARES_WEIGHT] += weight * rarity[cell]
-            for first in range(4):
-                for second in range(5):
-                    sums[first, second] += weight * row[first] * row[second]
+def _expected(cells: _Cells, fits: _Fits, histogram: Floats) -> tuple[Array, Array, Array]:
+    """Each cell's evidence, chance of being intact and residual: [candidate, start, cell]."""
+    means, intact = fits.factors.astype(np.float32) @ cells.terms, fits.intact[..., None]
+    bells = (1 + np.square(np.arange(_LEVELS) / fits.noise[..., None]) / 10) ** -5.0
+    shares = intact / (bells[..., _APART] @ histogram)
+    levels = np.rint(means).clip(0, _LEVELS - 1).astype(np.int32)
+    rows = _LEVELS * np.arange(intact.size, dtype=np.int32).reshape(intact.shape)
+    apart = abs(np.rint(cells.shades).astype(np.int32) - levels)
+    ratios = bells.astype(np.float32).take(rows + apart) * shares.astype(np.float32).take(
+        rows + levels
+    )
+    likelihoods, is_inside = ratios + (1 - intact).astype(np.float32), cells.terms[:, :1]
+    return np.log(likelihoods) * is_inside, ratios / likelihoods * is_inside, cells.shades - means

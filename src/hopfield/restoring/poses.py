@@ -33,6 +33,9 @@ class Poses(NamedTuple):
         return Poses(self.turn[rows], self.shift[rows])
 
 
+UNMOVED = Poses(np.ones(1, complex), np.zeros(1, complex))
+
+
 def points_of(height: int, width: int, rows: Array | None = None, step: int = 1) -> Array:
     """The cells of a picture as points, [row, column]: those of some `rows`, or every `step`th."""
     rows = np.arange(0, height, step) if rows is None else rows
@@ -50,15 +53,21 @@ def sampled(pictures: Array, poses: Poses, points: Array) -> Array:
     return samples
 
 
+def bends_at(points: Array, height: int, width: int) -> Array:
+    """The five terms of a quadratic over a picture, but for its constant: [term, point]."""
+    across, down = points.real.ravel() / width, points.imag.ravel() / height
+    return np.array([across, down, across * across, across * down, down * down], np.float32)
+
+
 def blur_of(height: int, width: int) -> float:
     """The smoothing, in cells, under which a copy's edges still meet the pattern's."""
     return max(0.8, float(np.sqrt(height * width)) / 50)
 
 
-def smoothed(planes: Array) -> Array:
+def smoothed(planes: Array, cells: float | None = None) -> Array:
     """A Gaussian blur over the last two axes. Unknown cells take the mean of known ones nearby."""
     height, width = planes.shape[-2:]
-    down, across = (_gaussian(size, blur_of(height, width)) for size in (height, width))
+    down, across = (_gaussian(size, cells or blur_of(height, width)) for size in (height, width))
     if not (unknown := np.isnan(planes)).any():
         return np.asarray(down @ planes @ across.T)
     known = down @ (~unknown).astype(np.float32) @ across.T

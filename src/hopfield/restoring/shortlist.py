@@ -1,15 +1,19 @@
 """The stored pictures, reduced for searching, and the shortlist of those that a probe may show."""
 
+import functools
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from hopfield.core.aliases import Array, Floats
+from hopfield.core.aliases import Array, Mask
+from hopfield.core.rows import grown
 from hopfield.core.threads import interruptible_slices
 from hopfield.patterns.shapes import SHORTEST_SIDE
-from hopfield.patterns.stored import Patterns
+from hopfield.patterns.stored import BinaryPatterns, Patterns
+from hopfield.restoring.outlines import cut_out, outlines_of
 from hopfield.restoring.poses import Poses, edges_of, points_of, sampled, slopes_of
+from hopfield.restoring.verdict import Kept, sampled_count
 
 _REDUCED_CELLS = 72 * 72
 _EDGE_POINTS = 300
@@ -29,58 +33,67 @@ class Shortlist(NamedTuple):
     in_place: Array
 
 
+class _Index(NamedTuple):
+    """An entry for each picture, over the `number_range` of them all.
+
+    Attributes:
+        edges, lengths: at a few points, and the length of that row.
+        shades: in a few cells.
+        moments: of the strength of its edges: the total, and the sums of q and |q|^2 over points q.
+        outlines: `outline_of` what lies in its `boxes`.
+        reduced: the reduced pictures, where they are far smaller than the whole ones.
+    """
+
+    edges: Array
+    lengths: Array
+    shades: Array
+    moments: Array
+    outlines: Array
+    boxes: Array
+    reduced: Array
+
+
 class Thumbnails:
-    """For each picture, its edges at a few points and its shades in a few cells: 1.4 kB.
+    """For each picture, its edges at a few points, its shades in a few cells and its outline: 2 kB.
 
     A reduced picture is [row, column, channel] in float32, from 0 to 1 over the patterns' range.
     Its cell stands for `factor` x `factor` of the picture's.
     """
 
-    def __init__(self, patterns: Patterns) -> None:
+    def __init__(self, patterns: Patterns, kept: Kept) -> None:
         self.shape = height, width, channels = (*patterns.shape, 1)[:3]
-        self.low, high = patterns.number_range
-        self.span = (high - self.low) or 1.0
+        self.low, high = self._range = patterns.number_range
+        self.span, self._patterns = (high - self.low) or 1.0, patterns
         wanted = math.ceil(math.sqrt(height * width / _REDUCED_CELLS))
         self.factor = min(wanted, min(height, width) // SHORTEST_SIDE)
+        self.is_binary = isinstance(patterns, BinaryPatterns)
+        self.is_ink = self.is_binary and self.factor <= 2
+        """A binary picture that is reduced further has shades."""
         self.sides = rows, columns = height // self.factor, width // self.factor
         step = math.sqrt(max(1, rows * columns / _EDGE_POINTS))
-        grid = np.ix_(*(_spread(1, side - 2, round(side / step)) for side in self.sides))
-        self._points = points_of(rows, columns)[grid]
-        size = rows * columns * channels
-        self._cells = np.sort(np.random.default_rng(0).permutation(size)[:_SHADES])
-        self._edges = np.empty((len(patterns), 2 * self._points.size), np.int8)
-        self._shades = np.empty((len(patterns), len(self._cells)), np.uint8)
-        self._kept: list[Array] = []
-        """The reduced pictures, where they are far smaller than the whole ones."""
-        outlines = np.zeros(self.sides)
-        for part in interruptible_slices(len(patterns), _AT_ONCE // patterns.size + 1):
-            pictures = self.reduced(patterns.numbers(part))
-            self._kept += list(pictures.astype(np.float16)) if self.factor > 5 else []
-            edges = edges_of(slopes_of(pictures))
-            outlines += np.square(edges).sum(axis=(0, 3))
-            kept = edges[:, grid[0], grid[1]].transpose(0, 3, 1, 2).reshape(len(edges), -1)
-            self._edges[part] = np.rint(kept * 127)
-            self._shades[part] = np.rint(pictures.reshape(len(edges), -1)[:, self._cells] * 255)
-        squares = np.einsum("pi,pi->p", self._edges, self._edges, dtype=np.float32)
-        self._lengths = np.sqrt(np.maximum(squares, 1))
-        self.is_binary = getattr(patterns, "coding", None) is not None
-        shades = self._shades[:: len(patterns) // _TILE + 1]
-        dark, light = np.quantile(shades, [0.03, 0.97]) if not self.is_binary else (0, 255)
-        self.is_two_toned = (
-            self.is_binary or np.mean(abs(shades - (dark + light) / 2) > (light - dark) / 3) > 0.8
+        self._grid = np.ix_(*(_spread(1, side - 2, round(side / step)) for side in self.sides))
+        self._points, self._poses = (
+            points_of(rows, columns)[self._grid],
+            _poses_to_try(rows, columns),
         )
-        """Whether they are ink on paper, though perhaps with soft edges."""
-        self._tones = dark / 255, max(light - dark, 1) / 255
-        self.ink = int(np.mean(shades > (dark + light) / 2) < 0.5)
-        """Of those, the rarer shade."""
-        self._extent = _extent(outlines)
-        self._poses = _poses_to_try(rows, columns)
+        self._cells = np.sort(
+            np.random.default_rng(0).permutation(rows * columns * channels)[:_SHADES]
+        )
+        _, self.index = kept.get("thumbnails", (len(patterns), self._range), self._indexed)
+        count = sampled_count(len(patterns))
+        self._extent, self.ink = kept.get(
+            "looks", (count, self._range), lambda _: self._looks(count)
+        )
 
     def reduced(self, rows: Array) -> Array:
-        """Rows of numbers as reduced pictures. A cell is NaN if all that it stands for are."""
+        """Rows of numbers as reduced pictures."""
+        return self.shaded(self.pooled(rows))
+
+    def pooled(self, rows: Array) -> Array:
+        """The means of their blocks of cells. A mean is NaN if all of its cells are."""
         pictures, factor = rows.reshape(-1, *self.shape), self.factor
         if factor == 1:
-            return self.shaded(pictures)
+            return pictures
         (down, across), (height, width, channels) = self.sides, self.shape
         top, left = (height - down * factor) // 2, (width - across * factor) // 2
         blocks = pictures[:, top : top + down * factor, left : left + across * factor]
@@ -92,13 +105,17 @@ class Thumbnails:
             counts = known.sum(axis=2, dtype=np.float32).sum(axis=3)
             totals = blocks.sum(axis=2, dtype=float, where=known).sum(axis=3)
             means = totals / np.where(counts, counts, np.nan)
-        return self.shaded(means)
+        return np.asarray(means)
 
-    def picture(self, patterns: Patterns, index: int) -> Array:
+    def picture(self, index: int) -> Array:
         """One stored picture, reduced."""
-        if self._kept:
-            return self._kept[index].astype(np.float32)
-        return np.asarray(self.reduced(patterns.numbers(slice(index, index + 1)))[0])
+        if self.index.reduced.size:
+            return np.asarray(self.index.reduced[index], np.float32)
+        return np.asarray(self.reduced(self._patterns.numbers(slice(index, index + 1)))[0])
+
+    def cut_out(self, picture: Array) -> tuple[Array, Array]:
+        """A reduced picture's box, and its content. Binary paper is the commoner of its shades."""
+        return cut_out(picture, int(np.nanmean(picture) > 0.5) if self.is_ink else None)
 
     def shaded(self, cells: Array) -> Array:
         """Numbers in float32, from 0 to 1 over the patterns' range."""
@@ -106,13 +123,7 @@ class Thumbnails:
         shades /= self.span
         return np.asarray(shades.clip(-1e9, 1e9, out=shades), np.float32)
 
-    def inked(self, shades: Array) -> Array:
-        """How much ink each shade is, from 0 to 1, with the paper's grain left out."""
-        dark, contrast = self._tones
-        light = (2 * (shades - dark) / contrast - 0.5).clip(0, 1)
-        return np.asarray(light if self.ink else 1 - light)
-
-    def shortlist(self, picture: Array, edges: Array, weights: Array) -> Shortlist:
+    def shortlist(self, picture: Array, edges: Array, weights: Array, among: Mask) -> Shortlist:
         """The best by their edges under any pose, and those with most cells just like the probe's.
 
         All poses against all patterns are one matrix product. `weights` says which cells matter.
@@ -124,25 +135,53 @@ class Thumbnails:
         shades = picture.ravel()[self._cells] * 255
         weights = np.repeat(weights.ravel(), picture.shape[2])[self._cells] * ~np.isnan(shades)
         shades = np.rint(np.nan_to_num(shades).clip(-255, 510)).astype(np.int16)
-        count = len(self._edges)
-        best, unmoved, equal = np.empty((3, count), np.float32)
-        for part in interruptible_slices(count, _TILE):
-            cosines = views @ self._edges[part].astype(np.float32).T
+        index, (best, unmoved, equal) = self.index, np.empty((3, len(among)), np.float32)
+        for part in interruptible_slices(len(among), _TILE):
+            cosines = views @ index.edges[part].astype(np.float32).T / index.lengths[part]
             best[part], unmoved[part] = cosines.max(axis=0), cosines[0]
-            equal[part] = (abs(self._shades[part] - shades) <= _EQUAL).astype(np.float32) @ weights
-        moved = _top(best / self._lengths, _BY_EDGES)
-        found = poses.take((views @ self._edges[moved].astype(np.float32).T).argmax(axis=0))
-        in_place = np.union1d(_top(unmoved / self._lengths, _IN_PLACE), _top(equal, _IN_PLACE))
+            equal[part] = (abs(index.shades[part] - shades) <= _EQUAL).astype(np.float32) @ weights
+        moved = _top(best, among, _BY_EDGES)
+        found = poses.take((views @ index.edges[moved].astype(np.float32).T).argmax(axis=0))
+        in_place = np.union1d(_top(unmoved, among, _IN_PLACE), _top(equal, among, _IN_PLACE))
         return Shortlist(moved, found.inverse(), in_place)
+
+    def _indexed(self, before: tuple[object, _Index] | None) -> tuple[object, _Index]:
+        """Only the new pictures are read, unless they have widened the range."""
+        index = before[1] if before and before[0] == self._range else None
+        done, step = len(index.edges) if index else 0, _AT_ONCE // self._patterns.size + 1
+        for part in interruptible_slices(len(self._patterns) - done, step):
+            pictures = self.reduced(
+                self._patterns.numbers(slice(done + part.start, done + part.stop))
+            )
+            edges, count = edges_of(slopes_of(pictures)), len(pictures)
+            some = edges[:, self._grid[0], self._grid[1]].transpose(0, 3, 1, 2).reshape(count, -1)
+            boxes, squares = map(np.array, zip(*map(self.cut_out, pictures), strict=True))
+            new = _Index(
+                np.rint(some * 127).astype(np.int8),
+                np.sqrt(np.maximum(np.vecdot(some, some), 1)),
+                np.rint(pictures.reshape(count, -1)[:, self._cells] * 255).astype(np.uint8),
+                _moments(edges),
+                outlines_of(squares),
+                boxes,
+                pictures[:, : None if self.factor > 5 else 0].astype(np.float16),
+            )
+            index = _Index(*map(grown, index or [each[:0] for each in new], new))
+        return self._range, cast(_Index, index)
+
+    def _looks(self, count: int) -> tuple[tuple[complex, float], int]:
+        """Where the edges of the first so many lie, and the end of the range that they use less."""
+        shades = self.index.shades[:count]
+        return _extent(self.index.moments[:count].sum(axis=0)), int(shades.mean() < 128)
 
     def _fitting(self, edges: Array) -> Poses:
         """Poses that lay the usual pattern over the probe's edges, as for a drawing of any size."""
-        centre, radius = _extent(np.square(edges).sum(axis=2))
+        centre, radius = _extent(_moments(edges[None])[0])
         zooms = np.clip(radius / self._extent[1], 0.4, 2) * np.repeat([0.9, 1, 1.1], 9) + 0j
         shifts = np.tile(_shifts(*self.sides, 1), 3) * zooms
         return Poses(zooms, centre - zooms * self._extent[0] + shifts)
 
 
+@functools.lru_cache(16)
 def _poses_to_try(height: int, width: int) -> Poses:
     """Pattern to probe: no move first, then shifts to 12%, or to 6% with a turn or zoom."""
     far, near = _shifts(height, width, 4), _shifts(height, width, 2)
@@ -158,16 +197,23 @@ def _shifts(height: int, width: int, steps: int) -> Array:
     return np.asarray(shares * width + 1j * height * shares[:, None]).ravel()
 
 
-def _extent(strengths: Floats) -> tuple[complex, float]:
-    """The centre of a picture's edges, and their distance from it."""
-    points, shares = points_of(*strengths.shape), strengths + 1e-9
-    centre = np.average(points, weights=shares)
-    return complex(centre), math.sqrt(np.average(np.square(abs(points - centre)), weights=shares))
+def _moments(edges: Array) -> Array:
+    points, strengths = points_of(*edges.shape[1:3]).ravel(), np.square(edges).sum(axis=3) + 1e-9
+    return np.asarray(
+        strengths.reshape(len(edges), -1) @ np.transpose([points**0, points, abs(points) ** 2])
+    )
+
+
+def _extent(moments: Array) -> tuple[complex, float]:
+    """The centre of some edges, and their distance from it."""
+    _, centre, square = moments / moments[0]
+    return complex(centre), math.sqrt(max(square.real - abs(centre) ** 2, 1e-9))
 
 
 def _spread(first: int, last: int, most: int) -> Array:
     return np.unique(np.rint(np.linspace(first, last, max(most, 2))).astype(np.intp))
 
 
-def _top(scores: Array, count: int) -> Array:
-    return np.argsort(-scores, kind="stable")[:count]
+def _top(scores: Array, among: Mask, count: int) -> Array:
+    places = np.flatnonzero(among)
+    return places[np.argsort(-scores[places], kind="stable")[:count]]

@@ -49,7 +49,7 @@ export function dynamics() {
 export function leader() {
   if (!film.value?.overlaps) return null;
   const { result, overlaps } = film.value;
-  const endsThere = ["stored", "inverse", "unfamiliar"].includes(result?.match) && !result.length;
+  const endsThere = ["stored", "similar", "inverse", "unfamiliar"].includes(result?.match) && !result.length;
   if (endsThere) return result.nearest;
   const sizes = overlaps.at(-1).map(Math.abs);
   return sizes.indexOf(Math.max(...sizes));

@@ -65,7 +65,7 @@ function byHand({ status, match, nearest }) {
 
 function replay({ match, nearest, length, forks }) {
   const [cue, steps] = [nameOf(nearest), counted(length, "frame")];
-  if (match !== "stored") {
+  if (match !== "stored" && match !== "similar") {
     return ["It lost its way", `${steps} after ${cue}, it is not where the sequence goes.`, "bad"];
   }
   if (!length) return [`Recalled ${cue}`, "That frame ends its sequence.", "good"];
@@ -109,8 +109,10 @@ function outcome({ status, match, sweeps, heated, rival, reason, undone }) {
         `${name}, or ${nameOf(rival)}`,
         `It settled on ${name}, but the probe was just as near ${nameOf(rival)}. Show more of it.`,
       ];
+    case "similar":
+      return [`Similar to ${name}`, `That is the best answer, but it may be another like it.${tie}`];
     case "unfamiliar":
-      return ["Not recognised", `It ended on ${name}, but ${reason}.${tie}${advice()}`, "bad"];
+      return ["Not recognised", `The nearest is ${name}, but ${reason}.${tie}${advice()}`, "bad"];
     case "inverse":
       return [`The inverse of ${name}`, `It settled ${after}, with each cell of ${name} flipped.`];
     case "silent":
