@@ -14,7 +14,10 @@ from benchmarks.damage_kinds import (
     FRAMES,
     LOOKS,
     SET_ASIDE,
+    STROKES,
     VIEWS,
+    drawn,
+    freehand,
     on_paper,
     photographed,
     tiles,
@@ -189,6 +192,17 @@ def keypoints():
     return f"{table(header, rows)}\n\n{others}"
 
 
+def drawings():
+    rng, memory = np.random.default_rng(0), hf.store(*hf.letters(32))
+    wanted = np.tile(list(STROKES), 8)
+    named = memory.recall([freehand(letter, rng) for letter in wanted], rng=0).label == wanted
+    lines = [drawn([rng.uniform(2, 30, (turns, 2))], rng) for turns in rng.integers(5, 15, 200)]
+    return (
+        f"Of {len(wanted)} freehand capitals, {named.mean():.0%} are named rightly. Of "
+        f"{len(lines)} scribbles, {np.mean(memory.recall(lines, rng=0).index >= 0):.0%} are named."
+    )
+
+
 def plain_noise():
     rows, digits = [], mnist()[0]
     cases = {
@@ -255,4 +269,4 @@ def speed():
 
 
 def report():
-    return "\n\n".join([*quality(), keypoints(), speed(), plain_noise()]) + "\n"
+    return "\n\n".join([*quality(), keypoints(), drawings(), speed(), plain_noise()]) + "\n"

@@ -18,6 +18,35 @@ PHOTOGRAPHS = [
     "rocket",
 ]
 SIGNS = "&%#@?*+=<>{}~$^2347"
+STROKES = {
+    "A": "094089 2666",
+    "B": "0009 006072635404548688796909",
+    "C": "81603011030618396988",
+    "D": "0009 0040718386784909",
+    "E": "80000989 0464",
+    "F": "800009 0464",
+    "G": "816030110306183969888555",
+    "H": "0009 8089 0484",
+    "I": "4049",
+    "J": "606759392817",
+    "K": "0009 700579",
+    "L": "101979",
+    "M": "0900469099",
+    "N": "09008980",
+    "O": "30110306183959788683715030",
+    "P": "09006082846505",
+    "Q": "30110306183959788683715030 5699",
+    "R": "09006082846505 4589",
+    "S": "715030111334557678593918",
+    "T": "0080 4049",
+    "U": "0006183959788680",
+    "V": "004980",
+    "W": "0029437990",
+    "X": "0089 8009",
+    "Y": "004580 4549",
+    "Z": "00800989",
+}
+"""Each stroke is a run of points, and each point a digit across and a digit down."""
 
 
 def tiles(count, height=64, width=64):
@@ -54,6 +83,24 @@ def signs(size):
         ImageDraw.Draw(canvas).text(place, sign, 255, font, "ms", stroke_width=side // 40)
         pictures.append(np.asarray(canvas.reduce(8)) > 127)
     return np.array(pictures)
+
+
+def freehand(letter, rng, side=32):
+    """A capital in a shaky hand, of any size, slant, place and pen."""
+    scale = rng.uniform(0.5, 0.95) * side / 9 * np.array([rng.uniform(0.7, 1), 1])
+    corner, slant = rng.uniform(0, side - 9 * scale), rng.normal(0, 0.06)
+    strokes = [np.reshape([*map(int, each)], (-1, 2)) for each in STROKES[letter].split()]
+    strokes = [each + rng.normal(0, 0.25, each.shape) for each in strokes]
+    return drawn(
+        [(each + slant * each[:, ::-1] * [1, 0]) * scale + corner for each in strokes], rng
+    )
+
+
+def drawn(strokes, rng, side=32):
+    board, width = Image.new("1", (side, side)), int(rng.integers(2, 4))
+    for stroke in strokes:
+        ImageDraw.Draw(board).line(stroke.ravel().tolist(), 1, width, "curve")
+    return np.asarray(board)
 
 
 def on_paper(ink):

@@ -57,9 +57,9 @@ def test_digits_give_their_shared_class_pictures(mnist):
 def test_a_cue_like_no_input_is_not_completed_into_an_answer():
     memory = hf.HeteroMemory(letters(16), CODES)
     out = memory.recall(random_patterns(200, 256, 2).reshape(-1, 16, 16), rng=0)
-    answered = out.match == "stored"
+    answered = out.index >= 0
     assert answered.mean() < 0.25
-    assert np.array_equal(answered, out.index >= 0)
+    assert np.array_equal(answered, np.isin(out.match, ["stored", "similar"]))
     assert np.array_equal(out.inputs[answered], memory.inputs[out.index[answered]])
 
 

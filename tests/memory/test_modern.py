@@ -153,7 +153,7 @@ def test_the_shortcut_gives_the_updates_own_result(similarity, separation, seed,
 def test_digits_come_back_as_often_as_by_nearest_neighbour(mnist, noise, hide):
     digits = mnist[0][:1000]
     probes = hf.corrupt(digits[:100], noise, hide, rng=0)
-    out = hf.ModernHopfield(digits).recall(probes)
+    out = hf.ModernHopfield(digits).recall(probes, align=False)
     rows = digits.reshape(1000, -1).astype(float)
     found = [naive_scores(rows, probe.ravel(), "euclidean").argmax() for probe in probes]
     assert out.states.dtype == np.uint8

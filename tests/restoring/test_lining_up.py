@@ -14,6 +14,7 @@ from hopfield.restoring.poses import Poses, points_of, sampled
 LETTERS, NAMES = hf.letters(32)
 SHIFTED = np.roll(LETTERS, (2, -3), axis=(1, 2))
 CODES = np.random.default_rng(0).choice([-1, 1], (26, 64))
+EVERY_KIND = kinds.DAMAGE | kinds.LOOKS | kinds.FRAMES
 OFF = {"align": False, "reject": False}
 
 
@@ -36,14 +37,15 @@ def test_sampling_is_bilinear():
     assert_allclose(ours[0, 0], naive, atol=1e-6)
 
 
-@pytest.mark.parametrize("kind", kinds.DAMAGE)
+@pytest.mark.parametrize("kind", EVERY_KIND)
 def test_damaged_photographs_come_back(photographs, kind):
     rng = np.random.default_rng(0)
-    probes = np.array([kinds.DAMAGE[kind](picture, rng) for picture in photographs[:20]])
+    probes = np.array([EVERY_KIND[kind](picture, rng) for picture in photographs[:20]])
     out = hf.store(photographs[:100]).recall(probes)
     right = out.index == np.arange(20)
-    assert right.mean() >= 0.9
-    assert np.count_nonzero(out.index[~right] >= 0) <= (kind == "Specks")
+    # In so small a picture, a rival can fit the tear better than the pattern fits the rest.
+    assert right.mean() >= (0.7 if kind == "Photographed" else 0.9)
+    assert "stored" not in out.match[~right]
     assert_array_equal(out.states[right], photographs[:20][right])
 
 

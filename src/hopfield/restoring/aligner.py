@@ -11,11 +11,13 @@ from hopfield.core.aliases import Array, Mask
 from hopfield.core.threads import cached, check_interrupt
 from hopfield.patterns.stored import Patterns
 from hopfield.restoring.alignment import LinedUp, undone
+from hopfield.restoring.evidence import BY_CHANCE
 from hopfield.restoring.keypoints import keypoints_of
 from hopfield.restoring.outlines import (
     FLIPS,
     cut_inside,
     flipped,
+    has_strokes,
     is_drawing,
     outlines_of,
     scribbles,
@@ -29,6 +31,8 @@ from hopfield.restoring.verdict import LEVEL, Kept, Strangers, p_value, sampled_
 
 _LEAST_ODDS = 0.5
 """At these, a picture loses twice as much as it wins, and is unfamiliar."""
+_BEHIND = 1.5
+"""An outline that is half again as far off as the nearest is far behind."""
 _STRANGERS = 30
 """So many stored pictures are searched for among the rest: enough for a p-value below 0.05."""
 
@@ -57,21 +61,25 @@ class Aligner:
         if not _has_content(picture := thumbnails.reduced(probe)[0]):
             return None
         whole = thumbnails.shaded(probe).reshape(thumbnails.shape)
-        readings, best, chance = self._readings(whole, picture, everything, [closest]), None, 1.0
+        readings, found = self._readings(whole, picture, everything, [closest]), []
         if by_keypoints:
             views = keypoints_of(self._patterns, self._kept).views(whole)
             readings = chain(readings, self._through(views, whole, everything))
+        odds = _LEAST_ODDS
         for reading in readings:
-            if reading.seen.odds > (best.seen.odds if best else _LEAST_ODDS):
-                best, score = reading, math.log1p(reading.seen.odds)
-                chance = p_value.py_func(score, self._strangers)  # type: ignore[attr-defined]
+            if reading.seen.odds > odds:
+                odds = reading.seen.odds
+                chance = p_value.py_func(math.log1p(odds), self._strangers)  # type: ignore[attr-defined]
+                found.append((reading, chance))
                 if chance <= LEVEL:
                     break
         else:
-            if drawing := self._drawing(whole, picture):
-                best, chance = drawing, 1.0
-        lined = best and undone(best.shades, best.seen, self._patterns, thumbnails, best.view)
-        return lined._replace(p_value=chance) if lined else None
+            if drawing := self._drawing(whole, picture, found[-1][0].seen if found else None):
+                found.append((drawing, 1.0))
+        for (seen, shades, view), chance in reversed(found):
+            if lined := undone(shades, seen, self._patterns, thumbnails, view):
+                return lined._replace(p_value=chance)
+        return None
 
     def _readings(
         self, whole: Array, picture: Array, among: Mask, hints: list[int]
@@ -111,13 +119,21 @@ class Aligner:
             ):
                 yield _Reading(seen, shades, view)
 
-    def _drawing(self, whole: Array, picture: Array) -> _Reading | None:
-        """A drawing whose outline is more like a stored drawing's than another's would be."""
+    def _drawing(self, whole: Array, picture: Array, rival: Recognized | None) -> _Reading | None:
+        """A drawing whose outline is more like a stored drawing's than a scribble's would be.
+
+        To overrule a `rival` reading, it must be as like as one pattern usually is to the next,
+        and the rival must lose more than it wins or be far behind in its outline.
+        """
         thumbnails = self._thumbnails
         box, square = thumbnails.cut_out(picture)
         alike = thumbnails.index.outlines @ outlines_of(square[None])[0]
         pattern = thumbnails.picture(best := int(alike.argmax()))
-        if not (is_drawing(pattern) and alike[best] > self._by_chance):
+        if not (is_drawing(pattern) and has_strokes(picture)):
+            return None
+        if alike[best] <= max(self._by_chance[: 2 if rival else 1]):
+            return None
+        if rival and rival.odds > 1 and 1 - alike[rival.copies[0]] < _BEHIND * (1 - alike[best]):
             return None
         view = view_between(
             thumbnails.index.boxes[best] * thumbnails.factor, FLIPS[0], box * thumbnails.factor
@@ -126,14 +142,14 @@ class Aligner:
         return _Reading(seen, seen_through(view, whole, thumbnails.is_binary), view)
 
     @cached
-    def _by_chance(self) -> float:
-        """The correlation of outlines that few scribbles reach, and half the patterns at most."""
+    def _by_chance(self) -> tuple[float, float]:
+        """The correlations of outlines that few scribbles reach, and that half the patterns do."""
 
-        def quantile(_: object) -> float:
+        def quantile(_: object) -> tuple[float, float]:
             outlines = self._thumbnails.index.outlines[: self._sample[0]]
             alike = outlines @ outlines[:: len(outlines) // _STRANGERS + 1].T
             usual = np.median(alike.max(axis=0, where=alike < 0.999, initial=0))
-            return float(max(usual, np.quantile((outlines @ scribbles().T).max(axis=0), 1 - LEVEL)))
+            return np.quantile((outlines @ scribbles().T).max(axis=0), 1 - BY_CHANCE), usual
 
         return self._kept.get("scribbles", self._sample, quantile)
 

@@ -27,6 +27,7 @@ from hopfield.kernels.bits import pack_state, popcount
 from hopfield.kernels.compiled import helper, kernel, summing_helper
 from hopfield.patterns.shapes import SHORTEST_SIDE
 from hopfield.restoring.verdict import (
+    ASTRAY,
     CHANCE,
     LEVEL,
     NO_DOUBT,
@@ -39,7 +40,7 @@ from hopfield.search.costs import Measure, offset
 
 FEWEST_CELLS = 64
 """In fewer, even a good copy cannot beat chance."""
-OTHER_UNITS = 5
+OTHER_UNITS = 5.0
 """A probe so many times larger or smaller is in other units, which differ by 10 or more."""
 
 # Significance levels.
@@ -140,6 +141,9 @@ def _judge(sums: Floats, family: Family, has_rival: bool, out: Floats) -> None:
         sx > 0 and _is_rare((n - 2.5) * math.log(ss / alone), family.patterns, BY_CHANCE)
     ):
         out[0] = OTHER_SCALE if is_other and ss > ROUNDING * sums[_SS] else CHANCE
+        return
+    if family.is_binary and to_y < to_x:
+        out[0] = ASTRAY
         return
     yy, xy = sums[_YY] - sums[_Y] ** 2 * means, sums[_XY] - sums[_X] * sums[_Y] * means
     sy = sums[_SY] - sums[_S] * sums[_Y] * means

@@ -68,17 +68,19 @@ def cut_inside(picture: Array, box: Array) -> list[Array]:
 
 
 def is_drawing(picture: Array) -> bool:
-    """Whether it is solid ink on paper, in strokes.
-
-    Most of its rim is paper, most other cells are fully ink, and a blur leaves twice as much of it
-    as it would of static.
-    """
+    """Whether it has strokes, most of its rim is paper, and most other cells are fully ink."""
     grey = picture.mean(axis=2)
     rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
     ink = abs(grey - np.median(rim)) / (np.ptp(grey) + 1e-9)
     has_paper = np.mean(abs(rim - np.median(rim)) < _PLAIN * np.ptp(grey)) > 3 / 4
     is_solid = 2 * np.count_nonzero(ink > 2 / 3) > np.count_nonzero(ink > _PLAIN)
-    return bool(has_paper and is_solid and smoothed(grey, 1).var() > grey.var() / (2 * np.pi))
+    return bool(has_paper and is_solid and has_strokes(picture))
+
+
+def has_strokes(picture: Array) -> bool:
+    """Whether a blur leaves twice as much of it as it would of static."""
+    grey = np.nan_to_num(picture.mean(axis=2), nan=np.nanmean(picture))
+    return bool(smoothed(grey, 1).var() > grey.var() / (2 * np.pi))
 
 
 @functools.cache

@@ -129,8 +129,9 @@ class Restorer:
         """Amend the `ends` of the first run. `run` gives a chunk's, weighed too."""
         doubt = ends["doubt"]
         if doubt.any():
-            self._spare_inverses(ends, cues)
-            is_searched = (doubt != NO_DOUBT) & (ends["status"] != LIMIT)
+            is_inverse = self._are_inverses(ends, cues)
+            doubt[is_inverse & (ends["match"] != STORED)] = NO_DOUBT
+            is_searched = (doubt != NO_DOUBT) & (ends["status"] != LIMIT) & ~is_inverse
             is_searched &= bool(settings.align and self._is_picture)
             if cues.held is not None:
                 is_searched &= ~cues.held.any(axis=1)
@@ -211,17 +212,16 @@ class Restorer:
             found["doubt"][is_small] = OTHER_SCALE
         return found
 
-    def _spare_inverses(self, ends: Columns, cues: Cues) -> None:
-        """A run that ended on no pattern says so, if its probe is like the inverse of one."""
-        rows = np.flatnonzero((ends["doubt"] != NO_DOUBT) & (ends["match"] != STORED))
-        if isinstance(self._index, BitIndex) and len(rows):
+    def _are_inverses(self, ends: Columns, cues: Cues) -> Mask:
+        """Which doubtful probes are like the inverse of a pattern, and so are no damaged copy."""
+        is_inverse, rows = np.zeros(len(ends["doubt"]), bool), np.flatnonzero(ends["doubt"])
+        if isinstance(self._index, BitIndex):
             found = self._index.closest(cells := -cues.cells(rows))
             doubt = self._weighed(cells, found["closest"], found["rival"], self._family)["doubt"]
-            is_mostly_inverse = self._index.distances(cells, found["closest"]) < 1 / 3
-            is_spared = (doubt == NO_DOUBT) | (
-                (doubt == PATCHES) & is_mostly_inverse & (ends["match"][rows] == INVERSE)
-            )
-            ends["doubt"][rows[is_spared]] = NO_DOUBT
+            is_mostly = self._index.distances(cells, found["closest"]) < 1 / 3
+            is_mostly &= (doubt == PATCHES) & (ends["match"][rows] == INVERSE)
+            is_inverse[rows] = (doubt == NO_DOUBT) | is_mostly
+        return is_inverse
 
     def _spare_mixtures(self, ends: Columns, rows: Array) -> None:
         """A mixture of pictures differs from each of them in patches, and is no stranger."""

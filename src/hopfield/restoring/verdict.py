@@ -25,9 +25,10 @@ DOUBTS = (
     "no shift, tear or light makes it that picture",
     "a new pattern could well be as like it",
     "the memory is empty",
+    "the network settled on another",
 )
 """Why a probe is unfamiliar."""
-NO_DOUBT, CHANCE, OTHER_SCALE, PATCHES, NOT_SURE, EMPTY_MEMORY = range(6)
+NO_DOUBT, CHANCE, OTHER_SCALE, PATCHES, NOT_SURE, EMPTY_MEMORY, ASTRAY = range(7)
 
 
 class Strangers(NamedTuple):
