@@ -219,3 +219,10 @@ def test_a_column_of_dates_or_text_is_refused_by_name(frame, cells):
 def test_a_column_with_no_known_cell_gets_a_warning():
     with pytest.warns(UserWarning, match="no known cell in wind"):
         HopfieldImputer().fit(pd.DataFrame({"rain": [1, 2, 3], "wind": nan}))
+
+
+def test_a_real_valued_denoiser_recodes_no_row_that_looks_binary():
+    colours = [[255, 0, 0], [0, 255, 0], [0, 0, 0], [255, 255, 255]]
+    denoiser = HopfieldDenoiser().fit(colours)
+    for rows in ([[1, 1, 1]], [[1, 1, 1], [200, 3, 3]]):
+        assert denoiser.transform(rows)[0].round().tolist() == [0, 0, 0]

@@ -36,7 +36,7 @@ class RowEstimator(BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self)
         if column_names(X) and hasattr(X, "columns"):
             table = table_of(X, "X")
-            for at in filter(table.is_text, table.spelled):
+            for at in filter(table.is_text, table.text_columns):
                 raise InputError(
                     f"X: {table.title(at)} holds text or dates; drop it, or encode it as numbers"
                 )
@@ -325,20 +325,19 @@ class _OneStream(np.random.PCG64):
 
 def _as_probes(rows: Array, memory: Memory) -> Array:
     """Probes that start with `rows`, and that `recall` can read only in the patterns' coding."""
-    if (coding := memory.stored.coding) is None:
+    if (coding := memory.stored.coding) is None or not memory.codec.span:
         return rows
     off, on = coding.span
-    if memory.codec.span:
-        fits = (off <= rows) & (rows <= on) if memory.is_graded else np.isin(rows, (off, on))
-        if (wrong := ~fits & ~np.isnan(rows)).any():
-            allowed = f"{off} to {on}" if memory.is_graded else f"{off} or {on}"
-            raise InputError(
-                f"{first_offender('X', rows, wrong)}, but this memory takes {allowed}, as in its "
-                'training rows; give NaN for an unknown cell, or use model="modern"'
-            )
+    fits = (off <= rows) & (rows <= on) if memory.is_graded else np.isin(rows, (off, on))
+    if (wrong := ~fits & ~np.isnan(rows)).any():
+        allowed = f"{off} to {on}" if memory.is_graded else f"{off} or {on}"
+        raise InputError(
+            f"{first_offender('X', rows, wrong)}, but this memory takes {allowed}, as in its "
+            'training rows; give NaN for an unknown cell, or use model="modern"'
+        )
     if not memory.is_graded:
         return rows
-    # One row of grey shows that the whole batch is levels on the patterns' own scale.
+    # To graded units, one row of grey shows that the batch is levels on the patterns' own scale.
     return np.vstack([rows, np.full(rows.shape[1], off + (on - off) / 4, rows.dtype)])
 
 
