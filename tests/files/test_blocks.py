@@ -1,4 +1,4 @@
-"""Blocks of numbers that could be pictures, rows of patterns or weights; and foreign files."""
+"""Blocks of numbers that could be pictures, rows of patterns or weights; and other files."""
 
 import io
 import pickle
@@ -87,7 +87,7 @@ def test_a_long_drawn_row_is_cut_but_a_probe_is_not(saved):
         ("2 3|x..|.x.|2 3|xx.|..x", "line 4: is a second size"),
         ("4 4|- x|;|xxxx|x--x|x--x|xxxx", "line 2.*no legend"),
         ("7", "no pattern"),
-        ("a;b;c|30,5;1.200;2|1;2;3", "line 2: 1.200 could be 1200 or 1.2000"),
+        ("a;b;c|30;1.200;2|1;2;3", "line 2: 1.200 could be 1200 or 1.2000"),
         ("a,b,c,label|#DIV/0!,6,2,x|1,2,3,y|4,5,6,z", "line 2: found '#DIV/0!'"),
         ("a,1,0|b\0,0,1", "line 2: has a NUL"),
         (b"\xff\x81\x81\xff\x18\x18\0\xff", "unpackbits"),

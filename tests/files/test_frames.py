@@ -3,6 +3,8 @@
 import csv
 import io
 from datetime import date
+from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -127,7 +129,7 @@ def test_each_column_has_its_own_marks(stored, cells, values):
 
 @pytest.mark.parametrize("last", ["950", '"2,950"'])
 def test_a_number_with_two_readings_is_named(stored, last):
-    text = f'name,height,income|a,162.5,"31,000"|b,180.1,"45,250"|c,171.3,{last}'
+    text = f'name,height,income|a,162,"31,000"|b,180,"45,250"|c,171,{last}'
     with pytest.raises(hf.InputError, match=r"(line 2|row 0): 31,000 could be 31000 .* 'income'"):
         stored(text)
 
@@ -136,26 +138,110 @@ def test_a_number_with_two_readings_is_named(stored, last):
     "text",
     [
         "name;a;b|x;5;31.000|y;6;45.250",
-        "name\ta\tb|x\t5,5\t31.000|y\t6\t45.250",
+        "name\ta\tb|x\t5\t31.000|y\t6\t45.250",
+        "name,a,b|x,5,31.000|y,6,45.250",
+        "name\ta\tb|" + "x\t5\t950|" * 500 + "y\t6\t31.000|" + "x\t5\t950|" * 500,
         "name\ta\tb|x\t5\t31.000|y\t6\t950",
         "name;a;b|" + "x;5;950|" * 500 + "y;6;31.000|" + "x;5;950|" * 500,
     ],
     ids=len,
 )
 def test_a_point_may_mark_thousands_too(saved, text):
-    with pytest.raises(hf.InputError, match=r"31\.000 could be 31000"):
+    with pytest.raises(hf.InputError, match=r"31\.000 could be 31000.*decimal="):
         hf.read_patterns(saved(text))
+    assert 31 in hf.read_patterns(saved(text), decimal=".").values
+    assert 31000 in hf.read_patterns(saved(text), decimal=",").values
 
 
-@pytest.mark.parametrize("text", ["a,b|5,1.250|6,2.125", "a;b|5,5;1,250|6;2,125"])
+def test_a_comma_may_mark_thousands_between_semicolons(saved):
+    with pytest.raises(hf.InputError, match=r"31,000 could be 31000.*decimal="):
+        hf.read_patterns(saved("name;a;b|x;5;31,000|y;6;45,250"))
+    assert 45.251 in hf.read_patterns(saved("name;a;b|x;5;31,125|y;6;45,251")).values
+
+
+@pytest.mark.parametrize("marks", [";,.", "\t,.", "\t.,", ",.,", ",,."])
+def test_one_column_shows_the_marks_of_another(saved, marks):
+    text = "name;a;b|" + 'x;5;"31.000"|' * 500 + 'y;"6,5";950|' + 'x;5;"31.000"|' * 500
+    path = saved(text.translate(str.maketrans(";,.", marks)))
+    assert set(hf.read_patterns(path).values[:, 1]) == {950, 31000}
+
+
+@pytest.mark.parametrize("marks", [";,", ";.", "\t,", ",."])
+def test_bits_may_have_three_decimals(saved, marks):
+    text = "1:000_-1:000_1:000|-1:000_1:000_1:000".translate(str.maketrans("_:", marks))
+    assert hf.read_patterns(saved(text)).values.tolist() == [[1, -1, 1], [-1, 1, 1]]
+
+
+def test_a_number_that_came_as_one_has_one_reading(tmp_path):
+    table = pd.DataFrame({"a": ["1,5", "2"], "b": np.array([1.125, "3"], object)})
+    table.to_excel(tmp_path / "a.xlsx", index=False)
+    for read in (table, hf.read_patterns(tmp_path / "a.xlsx")):
+        assert as_stored(read)[0] == [[1.5, 1.125], [2, 3]]
+    assert as_stored({"a": [Decimal("31.000"), Decimal(5)]})[0] == [[31], [5]]
+
+
+def test_a_decimal_comma_is_written_back(saved, tmp_path):
+    read = hf.read_patterns(saved("a;b|0,5;31.000", "in.csv"))
+    (path,) = hf.write_patterns(tmp_path / "out.csv", [[-1.125, 31000]], like=read)
+    assert path.read_text() == "a;b\n-1,125;31000\n"
+
+
+def test_the_command_line_takes_the_decimal_mark(cli, saved, tmp_path):
+    saved("name\ta\tb|x\t5\t31.000|y\t6\t45.250", "a.tsv")
+    assert "--decimal" in cli("store", "a.tsv", "-o", "m.npz", ok=False).stderr
+    cli("store", "a.tsv", "-o", "m.npz", "--decimal", ",")
+    assert hf.load(tmp_path / "m.npz").patterns.tolist() == [[5, 31000], [6, 45250]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b|5.5,1.250|6,2.125",
+        "a b|5 1.250|6 2.125",
+        "a;b|5,5;1,250|6;2,125",
+    ],
+)
 def test_three_decimals_are_decimals_where_the_table_shows_so(saved, text):
     assert hf.read_patterns(saved(text)).values[:, 1].tolist() == [1.25, 2.125]
 
 
-@pytest.mark.parametrize("cell", ["$31", "12%", "(500)", "-", "#REF!", "1,20,000", "5 €"])
+@pytest.mark.parametrize(
+    "cell",
+    ["$31", "12%", "(500)", "-", "#REF!", "1,20,000", "5 €", "₹5", "1'200 €", "\u2013", "[1, 2]"],
+)
 def test_a_column_of_dressed_numbers_is_neither_labels_nor_dropped(stored, cell):
     with pytest.raises(hf.InputError, match="in the column 'b'; write a plain one"):
         stored(f'a,b,c|1,"{cell}",3|4,"{cell}",6')
+
+
+@pytest.mark.parametrize("cell", ["Err:502", "#¡DIV/0!", "#WERT!"])
+def test_a_column_of_errors_is_neither_labels_nor_dropped(stored, cell):
+    with pytest.raises(hf.InputError, match="in the column 'b'; write a plain one"):
+        stored(f"a,b,c|1,{cell},3|4,{cell},6")
+
+
+@pytest.mark.parametrize("cell", ["{} kg", "{}cm", "2{}°C", "CHF {}.50", "1 20{},50 kr"])
+def test_a_column_of_quantities_is_neither_labels_nor_dropped(stored, cell):
+    with pytest.raises(hf.InputError, match="in the column 'b'; write a plain one"):
+        stored(f'a,b,c|1,"{cell.format(5)}",3|4,"{cell.format(7)}",6')
+
+
+@pytest.mark.parametrize(
+    "names",
+    [["01/2024", "11/2024"], ["2019/20", "2020/21"], ["1.2.2024", "1.3.2024"], ["1st", "2nd"]],
+)
+def test_dates_are_no_numbers(stored, names):
+    assert stored("when,a,b|{},1,2|{},3,5".format(*names)) == ([[1, 2], [3, 5]], names, ["a", "b"])
+
+
+def test_measurements_are_no_months(stored):
+    assert stored("part,a,b|x,10.2013,1|y,10.1987,2")[0] == [[10.2013, 1], [10.1987, 2]]
+
+
+def test_german_months_and_truths(saved):
+    read = hf.read_patterns(saved("Monat;ok;a|01.2024;WAHR;2|02.2024;FALSCH;#NV"))
+    assert read.labels == ["01.2024", "02.2024"]
+    assert_array_equal(read.values, [[1, 2], [0, np.nan]])
 
 
 @pytest.mark.parametrize("hole", ["", "n/a", "NA", "#N/A", "?", "NaN"])
@@ -175,11 +261,57 @@ def test_holes_are_for_the_imputer(stored, row, hole):
         "name,a,b|x,1.5,10|Subtotal,1.5,10|y,2,30|Subtotal,2,30|,,|Total,3.5,40",
         "id,name,a,b|1,x,1.5,10|2,y,2,30|Total,,3.5,40",
         "a,b,name|1.5,10,x|2,30,y|3.5,40,Total",
+        "name,a,b|x,1.5,10|y,2,30|Total,1.75,20",
+        "name,a,b|x,1.5,10|y,2,30|Total (all sites),3.5,40|Average,1.75,20",
+        "name,a,b|x,1.5,10|y,2,30|Gesamtergebnis,3.5,40",
+        "name,a,b|x,1.5,10|y,2,30|All,3.5,40",
+        "#,name,a,b|1,x,1.5,10|2,y,2,30",
         "name,a,b|x,1.5,10|,,|y,2,30|Source: the lab,,",
     ],
 )
 def test_totals_and_notes_are_no_patterns(stored, text):
     assert stored(text) == ([[1.5, 10], [2, 30]], ["x", "y"], ["a", "b"])
+
+
+@pytest.mark.parametrize("last", ["Total,40,60", "Total,9,", ",3.5,40"])
+def test_a_last_row_that_may_be_a_total_is_refused(stored, last):
+    with pytest.raises(hf.InputError, match=r"(line 4|row 2): .* delete it"):
+        stored(f"name,a,b|x,1.5,10|y,2,30|{last}")
+
+
+@pytest.mark.parametrize("names", [["Poor", "Average", "Good"], ["Shell", "Total", "Mean"]])
+def test_a_pattern_may_be_named_like_a_total(stored, names):
+    assert stored("name,a,b|{},1,2|{},3,5|{},5,8".format(*names))[1] == names
+
+
+def test_a_total_in_the_index_is_no_pattern():
+    table = pd.DataFrame({"a": [1.5, 2], "b": [10, 30]})
+    table.loc["Total"] = table.sum()
+    assert as_stored(table)[:2] == ([[1.5, 10], [2, 30]], None)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Year:,2024|name,height,weight",
+        "Sales, by region, 2024|name,height,weight",
+        ",2019,2019|name,height,weight",
+        "name,height,weight|text,cm,kg",
+    ],
+)
+def test_titles_and_units_do_not_hide_the_header(saved, top):
+    read = hf.read_patterns(saved(f"{top}|x,1,2|y,4,7"))
+    assert (read.columns, read.labels) == (["height", "weight"], ["x", "y"])
+
+
+@pytest.mark.parametrize("names", [["area", "2020"], ["10%", "20%"], ["<5", "5-10"]])
+def test_names_may_look_like_numbers(stored, names):
+    assert stored("land,{},{}|x,7,1|y,8,4".format(*names)) == ([[7, 1], [8, 4]], ["x", "y"], names)
+
+
+def test_a_number_that_a_comma_has_cut_is_refused(saved):
+    with pytest.raises(hf.InputError, match="line 2: this row has 4 cells, but the line above"):
+        hf.read_patterns(saved("name,a,b|x,31,000,2|y,45,250,5"))
 
 
 def test_a_total_over_a_hole_is_no_pattern(saved):
@@ -210,6 +342,40 @@ def test_labels_may_be_named(saved):
 def test_wavelengths_are_not_taken_for_a_pattern(saved, text):
     with pytest.raises(hf.InputError, match="header=True"):
         hf.read_patterns(saved(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "land,2021,2020,2019|x,5,2,3|y,4,5,9",
+        "sample,0.5,1.0,1.5|x,5,2,3|y,4,5,9",
+        ",10,20,50|x,5,2,3|y,4,5,9",
+        "land,code,unit,2019,2020,2021|x,XX,kg,5,2,3|y,YY,kg,4,5,9",
+    ],
+)
+def test_numbers_over_labelled_rows_may_be_a_header(saved, text):
+    with pytest.raises(hf.InputError, match="header=True"):
+        hf.read_patterns(saved(text))
+    read = hf.read_patterns(saved(text), header=True)
+    assert (read.values.tolist(), read.labels) == ([[5, 2, 3], [4, 5, 9]], ["x", "y"])
+
+
+def test_a_row_is_no_header_for_one_column_of_bits_below_it(saved):
+    with pytest.raises(hf.InputError, match="header=False"):
+        hf.read_patterns(saved("0,1,2|5,1,7"))
+
+
+def test_a_frame_of_years_is_matched_by_name():
+    memory = hf.store(pd.DataFrame({2019: [1, 9.5], 2020: [9, 1]}, index=["x", "y"]))
+    assert memory.recall(pd.DataFrame({2020: [9], 2019: [1]})).label.tolist() == ["x"]
+
+
+def test_outputs_and_experiments_may_have_a_header_of_numbers(cli, saved, tmp_path):
+    saved("2019,2020,2021,2022|1,0,1,0|0,1,1,0", "a.csv")
+    cli("store", "a.csv", "--outputs", "a.csv", "-o", "m.npz")
+    assert len(hf.load(tmp_path / "m.npz")) == 2
+    options = ["--patterns", "a.csv", "--counts", "2", "--trials", "1", "--jobs", "1"]
+    cli("experiment", "capacity", "-o", "out", *options, "--header")
 
 
 def test_years_may_name_the_columns(saved):
@@ -244,6 +410,12 @@ def test_errors_and_bare_formulas_in_a_workbook_are_named(tmp_path):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(hf.InputError, match="B3 holds the error #DIV/0!, C4 is a formula with no"):
         hf.read_patterns(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("name", ["errors.xls", "errors.ods"])
+def test_errors_in_other_workbooks_are_named(name):
+    with pytest.raises(hf.InputError, match="B3 holds the error #DIV/0!, C3 holds"):
+        hf.read_patterns(Path(__file__).with_name(name))
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.txt"])

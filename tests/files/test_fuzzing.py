@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import hopfield as hf
 from hopfield.files.problems.matrices import read_matrix
 from hopfield.files.reading import read_fitted
+from hopfield.patterns.coding import SIGNS
 
 PIECES = [*'01#.X?-,;\t "\n\n\n[]/²', "-1", "1,0", "255", "2 3", "1e999", "nan", "label", "9" * 30]
 SAMPLES = [
@@ -21,6 +22,7 @@ OPTIONS = st.fixed_dictionaries(
     {
         "shape": st.sampled_from([None, (2, 3), (6,), (1,), (3, 1, 2)]),
         "labels": st.sampled_from([None, None, "first", "last", "one-hot", "none"]),
+        "header": st.sampled_from([None, None, True, False]),
         "binarize": st.booleans(),
         "resize": st.sampled_from([None, None, (2, 3)]),
     }
@@ -40,7 +42,7 @@ def read_every_way(path, options):
     probes = options | {"shape": options["shape"] or (2, 3)}
     for read in (
         lambda: hf.read_patterns(path, **options).values,
-        lambda: read_fitted(path, binary=True, **probes).values,
+        lambda: read_fitted(path, binary=SIGNS, **probes).values,
         lambda: read_matrix(path),
     ):
         try:

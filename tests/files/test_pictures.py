@@ -2,6 +2,8 @@
 
 import io
 import struct
+import subprocess
+import sys
 import zlib
 
 import numpy as np
@@ -150,6 +152,13 @@ def test_a_dropped_picture_keeps_its_thin_lines():
 def test_a_huge_claim_is_refused(saved, side):
     with pytest.raises(hf.LimitError, match=r"huge\.png"):
         hf.read_patterns(saved(png(side, side, 8, 0, [b"0"]), "huge.png"))
+
+
+def test_a_faulty_colour_profile_is_passed_over_in_silence(tmp_path):
+    picture().resize((4, 3), 0).save(tmp_path / "a.png", icc_profile=b"junk" * 50)
+    script = "import hopfield as hf; hf.read_patterns('a.png')"
+    run = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert (run.returncode, run.stderr) == (0, b"")
 
 
 def test_a_cut_picture_is_an_error_even_in_a_folder(tmp_path):

@@ -61,14 +61,14 @@ def test_a_picture_takes_the_memorys_channels_and_depth(tmp_path):
     Image.fromarray(grey).save(tmp_path / "a.png")
     Image.new("RGB", (3, 2), (255, 0, 0)).save(tmp_path / "red.png")
     assert signs(tmp_path / "a.png") == [[1, -1, 1, -1, -1, 1]]
-    deep = read_fitted(tmp_path / "a.png", (2, 3, 3), binary=False, dtype=np.uint16).values
+    deep = read_fitted(tmp_path / "a.png", (2, 3, 3), binary=None, dtype=np.uint16).values
     np.testing.assert_array_equal(deep[0], np.stack([grey * np.uint16(257)] * 3, 2))
-    assert read_fitted(tmp_path / "red.png", (6,), binary=False).values.tolist() == [[76] * 6]
+    assert read_fitted(tmp_path / "red.png", (6,), binary=None).values.tolist() == [[76] * 6]
 
 
 def test_a_real_valued_memory_of_bools_takes_ink(tmp_path):
     (path,) = hf.write_patterns(tmp_path / "a.png", [[[1, 0, 0]]])
-    assert read_fitted(path, (3,), binary=False, dtype="bool").values.tolist() == [[1, 0, 0]]
+    assert read_fitted(path, (3,), binary=None, dtype="bool").values.tolist() == [[1, 0, 0]]
     assert hf.read_patterns(path, keep_levels=True).values.tolist() == [[[0, 255, 255]]]
 
 
@@ -114,7 +114,7 @@ def test_ink_stays_ink_on_any_paper(tmp_path, ink, paper, grain, hidden, cover):
 
 
 @pytest.mark.parametrize("size", [(32, 24), (96, 72), (97, 71), (320, 240)])
-@pytest.mark.parametrize("binary", [BITS, False])
+@pytest.mark.parametrize("binary", [BITS, None])
 def test_a_picture_of_the_memorys_proportions_is_scaled(tmp_path, caplog, size, binary):
     letter = LETTERS[0, ::2, 4:28:2]
     Image.fromarray(~letter).resize(size[::-1]).save(tmp_path / "a.png")
@@ -124,7 +124,7 @@ def test_a_picture_of_the_memorys_proportions_is_scaled(tmp_path, caplog, size, 
     assert "scaled 1 picture to the memory's 16 x 12" in caplog.text
 
 
-@pytest.mark.parametrize("binary", [BITS, False])
+@pytest.mark.parametrize("binary", [BITS, None])
 def test_a_picture_of_any_proportions_may_be_centred(tmp_path, binary):
     wide = np.full((8, 32, 3), (250, 240, 200), np.uint8)
     wide[2:6, 4:12] = wide[0, :2] = 20, 20, 90

@@ -14,6 +14,7 @@ from hopfield.core.options import generator, known_options, whole_number
 from hopfield.core.wording import counted, printable
 from hopfield.memory.kinds import KINDS, Kind
 from hopfield.memory.memory import Memory
+from hopfield.memory.recall import EMPTY
 from hopfield.memory.scoring import stable_count, stable_sample
 from hopfield.rules import Hebb
 
@@ -133,6 +134,8 @@ def check(
         raise InputError(
             f"check takes a memory, not {type(memory).__name__}; build one with hf.store or hf.load"
         )
+    if memory.snapshot.is_empty:
+        raise InputError(EMPTY)
     if not memory.count:
         raise InputError(
             "a network from weights has no patterns to check; hf.stability and hf.attractors "

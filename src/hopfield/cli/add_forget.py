@@ -1,6 +1,5 @@
 """`hopfield add` and `hopfield forget`. The file is locked from loading to saving."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,10 +31,12 @@ def add(
     binarize: shared.Binarize = False,
     labels: shared.LabelPlace = None,
     header: shared.HasHeader = None,
+    decimal: shared.DecimalMark = None,
     array: shared.ArrayName = None,
 ) -> None:
     """Store more patterns in a memory."""
-    how, file_shape = reading(resize, binarize, labels, array, header), sizes("shape", shape)
+    how = reading(resize, binarize, labels, array, header, decimal)
+    file_shape = sizes("shape", shape)
     with _changing(memory_file) as memory:
         holds = memory.kind.holds
         sources = with_subfolders(sources) if holds == "frames" else sources
@@ -46,8 +47,6 @@ def add(
             # This brings pictures to the memory's own channels and depth.
             read = hf.read_probes(sources, memory, shape=file_shape, **how)
             read.require_complete(real=True)
-            _require_colours_kept(read, how["resize"])
-            _require_depth_kept(read)
         values = read.values.reshape(len(read), -1) if len(memory.shape) == 1 else read.values
         values = read if read.header else values  # type: ignore[assignment]
         if holds != "pairs":
@@ -95,35 +94,6 @@ def _changing(path: Path) -> Iterator["Memory"]:
         memory = load(path)
         yield memory
         memory.save(path)
-
-
-def _require_colours_kept(read: "PatternFiles", resize: tuple[int, ...] | None) -> None:
-    """A probe may lose its colours to suit a grey memory, but a pattern to be stored may not."""
-    kept = read.values.shape[1:]
-    for source in [] if kept[2:] == (3,) else read.sources:
-        held = source.values.shape[1:]
-        if held[2:] == (3,) and math.prod(kept) != 3 * math.prod(resize or held[:2]):
-            raise InputError(
-                f"{source.path}: is in colour, but this memory is grey; make the picture grey, "
-                "or store all the pictures anew with `hopfield store`"
-            )
-
-
-def _require_depth_kept(read: "PatternFiles") -> None:
-    """Likewise for its 16 bits. They were lost in the reading, so only the file can tell."""
-    from hopfield.files.images.codec import PictureStyle, quietly, read_frames
-
-    for source in read.sources if read.values.dtype == "uint8" else []:
-        if not isinstance(source.style, PictureStyle) or source.style.format == "JPEG":
-            continue
-        with accessing(source.path), source.path.open("rb") as file, quietly():
-            frames = read_frames(file, source.path)[1]
-        # An 8-bit level is a multiple of 257 in 16 bits, and loses nothing.
-        if any(levels.dtype == "uint16" and (levels % 257).any() for levels in frames):
-            raise InputError(
-                f"{source.path}: has 16 bits a level, but this memory has 8; save the picture "
-                "with 8, or store all the pictures anew with `hopfield store`"
-            )
 
 
 def _require_binary(read: "PatternFiles") -> None:

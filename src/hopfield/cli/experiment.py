@@ -54,6 +54,8 @@ def experiment(
     resize: shared.Resize = None,
     binarize: shared.Binarize = False,
     labels: shared.LabelPlace = None,
+    header: shared.HasHeader = None,
+    decimal: shared.DecimalMark = None,
     array: shared.ArrayName = None,
     trials: Annotated[int | None, Option(help="Fresh memories at each point.")] = None,
     probes: Annotated[int | None, Option(help="Probes in each trial.")] = None,
@@ -81,7 +83,7 @@ def experiment(
     options |= {"trials": trials, "probes": probes, "threshold": threshold, "rng": seed}
     options |= {"max_sweeps": max_sweeps, "activity": activity, "jobs": jobs}
     options = {name: value for name, value in options.items() if value not in (None, [])}
-    how = shared.reading(resize, binarize, labels, array)
+    how = shared.reading(resize, binarize, labels, array, header, decimal)
     if patterns:
         takes_real = {row.name for row in KINDS.values() if not row.binary}
         real = bool(model) and takes_real.issuperset(_words(model))

@@ -51,7 +51,9 @@ def info(
     memory = hf.load(memory_file)
     if not memory.snapshot.model.has_weights:
         refuse(f"a {memory.model} memory, which has no weight matrix", weights=weights)
-    if not memory.count:
+    if memory.snapshot.is_empty:
+        refuse("an empty memory", patterns=patterns, plot=plot)
+    elif not memory.count:
         refuse("a network from weights", patterns=patterns)
     with writing_together([memory_file]):
         if weights:
@@ -104,15 +106,12 @@ def check(
             say(line)
 
 
-if TYPE_CHECKING:
-    from hopfield.memory.memory import Memory
-
-
 def summary(memory: "Memory") -> str:
     """`26 patterns of 32 x 32, 26 stable`."""
     if not memory.count:
         # The analysis of whether weights settle is for binary units.
-        return memory.held if memory.is_graded else f"{memory.held}; {hf.stability(memory)}"
+        is_mute = memory.is_graded or memory.snapshot.is_empty
+        return memory.held if is_mute else f"{memory.held}; {hf.stability(memory)}"
     from hopfield.memory.scoring import stable_sample
 
     stable = stable_sample(memory)

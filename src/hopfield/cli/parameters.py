@@ -57,6 +57,10 @@ HasHeader = Annotated[
         rich_help_panel=READING,
     ),
 ]
+DecimalMark = Annotated[
+    str | None,
+    Option(metavar=".|,", help="The decimal mark of numbers like 1.250.", rich_help_panel=READING),
+]
 ArrayName = Annotated[
     str | None,
     Option(
@@ -84,15 +88,16 @@ def reading(
     binarize: bool,
     labels: str | None,
     array: str | None,
-    header: bool | None = None,
+    header: bool | None,
+    decimal: str | None,
 ) -> dict[str, Any]:
     """The keywords that `read_patterns` and `read_probes` share."""
-    where = labels and labels.lower()
     return {
         "resize": sizes("resize", resize),
         "binarize": binarize,
-        "labels": where,
+        "labels": labels and labels.lower(),
         "header": header,
+        "decimal": decimal,
         "array": array,
     }
 

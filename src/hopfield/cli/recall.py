@@ -115,6 +115,7 @@ def recall(
     binarize: shared.Binarize = False,
     labels: shared.LabelPlace = None,
     header: shared.HasHeader = None,
+    decimal: shared.DecimalMark = None,
     array: shared.ArrayName = None,
 ) -> None:
     """Restore noisy or partial probes, and say what each one came to."""
@@ -136,7 +137,7 @@ def recall(
     run |= {"beta": beta, "align": align, "reject": reject}
     run |= {"steps": steps, "clip": clip or None}
     run = given_to(what, kind.recall_options, **run)
-    how = reading(resize, binarize, labels, array, header)
+    how = reading(resize, binarize, labels, array, header, decimal)
     how["unknown"] = unknown and unknown.lower()
     # Binary probes settle what 0 means file by file, as they are read.
     meaning = zero and zero.lower()

@@ -59,11 +59,6 @@ def read_outputs(path: Path, inputs: "PatternFiles", shape: "Shape | None", **ho
     return Outputs(read.values, read.labels)
 
 
-if TYPE_CHECKING:
-    from hopfield.core.aliases import Array
-    from hopfield.files.reading import PatternFiles
-
-
 def with_subfolders(paths: list[Path]) -> list[Path]:
     """The paths, with a folder of folders, and of no pictures, replaced by those folders."""
     from hopfield.files.formats import natural_order

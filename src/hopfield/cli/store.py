@@ -87,6 +87,7 @@ def store(
     binarize: shared.Binarize = False,
     labels: shared.LabelPlace = None,
     header: shared.HasHeader = None,
+    decimal: shared.DecimalMark = None,
     array: shared.ArrayName = None,
 ) -> None:
     """Store patterns in the memory that suits them, and say how many are stable."""
@@ -111,7 +112,7 @@ def store(
         "reject": reject,
         **modern,
         **per_unit,
-        **{name: read_vector(path) for name, path in files.items()},
+        **{name: read_vector(path, decimal) for name, path in files.items()},
     }
     if not outputs:
         pairs_only = {"correct": correct, "output_shape": output_shape}
@@ -125,9 +126,9 @@ def store(
             raise InputError("model= has no use with from_weights=; leave it out")
         settings["shape"] = pattern_shape
         settings = given_to("from_weights=", option_names(build), **settings)
-        memory = build(read_matrix(from_weights, array), **settings)
+        memory = build(read_matrix(from_weights, array, decimal=decimal), **settings)
     else:
-        how = reading(resize, binarize, labels, array, header)
+        how = reading(resize, binarize, labels, array, header, decimal)
         model = _ORDERED[0] if cyclic and model == "auto" else model
         sources = with_subfolders(sources or []) if model in _ORDERED else sources
         real = not KINDS[model].binary if model in KINDS else False if rule or outputs else None

@@ -247,11 +247,9 @@ def _labels_beside(
         twin = path.with_name(path.name.replace("images", "labels").replace("idx3", "idx1"))
         if format == "idx" and twin != path and twin.is_file():
             entries = {"labels": _idx(twin)["patterns"]}
+        twin_name = re.sub("^[xX]_", "y_", name).replace("images", "labels")
         for key, entry in entries.items():
-            named = _names_labels(key) or key == re.sub("^[xX]_", "y_", name).replace(
-                "images", "labels"
-            )
-            if not named or key == name:
+            if key == name or not (_names_labels(key) or key == twin_name):
                 continue
             if count in entry.shape:
                 labels = entry.load().reshape(-1)

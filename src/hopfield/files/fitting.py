@@ -27,6 +27,7 @@ def read_probes(
     binarize: bool = False,
     labels: str | None = None,
     header: bool | None = None,
+    decimal: str | None = None,
     array: str | None = None,
     zero: Zero = None,
     unknown: Literal["white", "black"] | None = None,
@@ -47,6 +48,7 @@ def read_probes(
         binarize: make grey levels and colours binary.
         labels: the name of their column, or "first", "last", "one-hot" or "none".
         header: whether a table's first row is a header, where that is a row of numbers.
+        decimal: a table's decimal mark, "." or ",", where only numbers such as 1.250 show one.
         array: the name of the array that holds the probes, in a .npz or .mat file.
         zero: what 0 means among numbers, to a binary memory: "unknown" or "off".
         unknown: the colour of what is missing from photographs, such as a torn corner:
@@ -75,7 +77,7 @@ def read_probes(
     read = reading.read_fitted(
         path_or_paths,
         cued.shape,
-        binary=False if memory.is_graded else cued.coding or False,
+        binary=None if memory.is_graded else cued.coding,
         dtype=_dtype_of_pictures(memory),
         file_shape=None if shape is None else as_shape(shape),
         resize=resize,
@@ -84,6 +86,7 @@ def read_probes(
         array=array,
         zero=zero,
         header=header,
+        decimal=decimal,
         columns=cued.header,
     )
     if unknown is None:
@@ -97,7 +100,7 @@ def _dtype_of_pictures(memory: Memory) -> Any:
     """bool if they are read as ink. Patterns of 0/255 may well be levels, with 0 for black."""
     if memory.codec.span or (memory.stored.coding and memory.stored.coding.on == 1):
         return bool
-    return memory.stored.values(slice(1)).dtype
+    return memory.stored.values(slice(1)).dtype if len(memory) else None
 
 
 def _without(colour: str, pictures: Array) -> Array:

@@ -1,10 +1,10 @@
 """From the paths that a user gives to each file's patterns. A file's contents tell its format."""
 
-import io
 import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -40,7 +40,6 @@ Paths: TypeAlias = FilePath | Iterable[FilePath]
 
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".data")
 _DIGITS = re.compile(r"([0-9]+)")
-_SMALL_FILE = 2**14
 _OTHER_PICTURES = re.compile(r"\.(hei[cf]|avif|jxl|jp2|svg|psd|tga|xbm|pam)").fullmatch
 
 
@@ -102,10 +101,8 @@ def _read_folder(
             raise InputError(f"{folder / name}: cannot be read as a picture; save it again as PNG")
     kind = "picture that can be read" if found else "file of patterns"
     for name in [] if found else filter(is_file.get, names):
-        try:
+        with suppress(NoDataError):
             found[name] = read(folder / name)
-        except NoDataError:
-            continue
     for name in names:
         if name not in found:
             log.warning("skipped %s, which is not a %s", folder / name, kind)
@@ -123,17 +120,9 @@ def natural_order(name: str) -> tuple[list[str | int], str]:
 
 def _read_picture(path: Path, batch: ImageBatch) -> Picture | None:
     as_text = str(path).lower().endswith(TEXT_SUFFIXES)
-    try:
-        with io.FileIO(path) as file:
-            # Pillow reads a few bytes at a time, which is quicker from memory.
-            start = file.read(_SMALL_FILE)
-            whole = io.BytesIO(start) if len(start) < _SMALL_FILE else io.BufferedReader(file)
-            return batch.add(path, *read_frames(whole, path, as_text))
-    except NoDataError:
-        return None
-    except OSError:
-        with accessing(path):
-            raise
+    with accessing(path), suppress(NoDataError), path.open("rb") as file:
+        return batch.add(path, *read_frames(file, path, as_text))
+    return None
 
 
 def _read_other(path: Path, request: Request) -> Source:
@@ -148,7 +137,9 @@ def _read_text(path: Path, request: Request) -> Source:
     whole = strip_markup(read_lines(path, request.array))
     lines, labels = without_labels(whole)
     known = request.columns.names if request.columns else ()
-    table = None if request.header is False else table_under_header(path, whole, known)
+    table = None
+    if request.header is not False:
+        table = table_under_header(path, whole, known, is_sure=bool(request.header))
     # A drawing's caption may pass for a header between spaces, and so may a row of two marks.
     if labels or not table or table.separator == " " or len(set("".join(table.header))) < 3:
         some = [line for line in sample(lines, 60, 200) if not line.startswith(LABEL_MARK)]

@@ -124,13 +124,13 @@ _START = (
 )
 """Ctrl-C reaches the child too, but it is for the parent to stop it."""
 _children: dict[int, subprocess.Popen[bytes]] = {}
-_turns = Lock()
-"""Both by the id of the parent, so that a fork has its own."""
+"""By the id of the parent, so that a fork has its own."""
+_lock = Lock()
 
 
 def in_child(function: Callable[..., T], *arguments: Any) -> T:
     """What `function(*arguments)` returns or raises; `ChildProcessError` if it crashes."""
-    with _turns:
+    with _lock:
         child: Any = _children.get(os.getpid())
         if child is None or child.poll() is not None:
             command, pipe = [sys.executable, "-c", _START, *sys.path], subprocess.PIPE
@@ -165,12 +165,10 @@ def _serve() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (_MAX_MEMORY, _MAX_MEMORY))
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     while True:
-        pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), answers)
+        function, arguments = pickle.load(sys.stdin.buffer)
+        try:
+            answer = function(*arguments)
+        except Exception as error:
+            answer = error
+        pickle.dump(answer, answers)
         answers.flush()
-
-
-def _answer(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    try:
-        return function(*arguments)
-    except Exception as error:
-        return error

@@ -11,7 +11,6 @@ import numpy as np
 from hopfield.core.aliases import Array, Label, Shape
 from hopfield.core.errors import InputError, require_room
 from hopfield.core.options import as_shape, known_options, one_of
-from hopfield.core.progress import log
 from hopfield.core.threads import cached
 from hopfield.core.wording import counted, describe_shape
 from hopfield.files.formats import Paths, arranged, read_sources
@@ -85,6 +84,9 @@ class PatternFiles:
                 raise InputError(
                     f"{source.path}, {source.gap}: has an empty or unknown cell; {fix}"
                 )
+            if source.loss:
+                fix = "or store all the pictures anew with `hopfield store`"
+                raise InputError(f"{source.path}: {source.loss}, {fix}")
             if source.stray and not real and not is_binary(self.values):
                 raise InputError(
                     f'{source.path}, {source.stray}; mend it, or for grey levels use model="modern"'
@@ -113,6 +115,7 @@ def read_patterns(
     binarize: bool = False,
     labels: str | None = None,
     header: bool | None = None,
+    decimal: str | None = None,
     array: str | None = None,
     keep_levels: bool = False,
 ) -> PatternFiles:
@@ -127,6 +130,7 @@ def read_patterns(
         binarize: make grey levels and colours binary.
         labels: the name of their column, or "first", "last", "one-hot" or "none".
         header: whether a table's first row is a header, where that is a row of numbers.
+        decimal: a table's decimal mark, "." or ",", where only numbers such as 1.250 show one.
         array: the name of the array that holds the patterns, in a .npz or .mat file.
         keep_levels: read even pictures of two colours as grey levels or colours.
 
@@ -147,7 +151,7 @@ def read_patterns(
         (['left', 'top'], [[1, -1], [1, -1]])
     """
     ink = False if keep_levels else None
-    how: dict[str, Any] = {"labels": labels, "header": header, "array": array}
+    how: dict[str, Any] = {"labels": labels, "header": header, "decimal": decimal, "array": array}
     return read_to_store(path_or_paths, shape, ink, resize=resize, binarize=binarize, **how)
 
 
@@ -167,16 +171,16 @@ def read_to_store(
     `how` has the other fields of a `Request`.
     """
     wanted = None if shape is None else as_shape(shape)
-    request = Request(wanted, probes=for_memory, **how)
+    request = Request(wanted, probes=for_memory, bits=bool(ink) and not binarize, **how)
     size = _as_size(resize)
     batch = ImageBatch(size, bool(binarize) or ink)
     sources = read_sources(path_or_paths, request, batch)
-    _tell_changes(batch, binarize)
+    batch.report(binarize)
     if wanted is None:
         sources = arranged(sources, any_size=bool(size))
     else:
         sources = [_cut(source, request) for source in sources]
-    stacks = [_scaled(_shaped(source, wanted, size), source, size) for source in sources]
+    stacks = [_shaped(source, wanted, size) for source in sources]
     if binarize:
         stacks = [threshold_at_midrange(stack) for stack in stacks]
     if request.labels == "none":
@@ -188,7 +192,7 @@ def read_fitted(
     path_or_paths: Paths,
     shape: Shape,
     *,
-    binary: bool | Coding,
+    binary: Coding | None,
     resize: Shape | None = None,
     binarize: bool = False,
     zero: Zero = None,
@@ -200,13 +204,12 @@ def read_fitted(
     """Probes for a memory whose patterns have `shape`, with NaN for unknown cells.
 
     Args:
-        binary: False for a memory of real values. A binary memory's `Coding` settles here, file
-            by file, what 0 means; with True, that is left to `zero`, or else to `recall`.
+        binary: a binary memory's coding, which settles here, file by file, what 0 means.
         file_shape: of a probe as its file holds it, if `resize` changes that.
         dtype: of a real-valued memory's patterns; pictures are brought to that bit depth.
         any_proportions: a picture of other proportions is scaled to fit inside the memory's size,
             and centred between margins in the median colour of its border.
-        how: `labels`, `header`, `array` and the memory's `columns`, as in a `Request`.
+        how: the other fields of a `Request`, such as the memory's `columns`.
     """
     one_of("zero", zero, (None, "unknown", "off"))
     size = _as_size(resize)
@@ -217,12 +220,15 @@ def read_fitted(
     fit = as_held[:2] if as_held and as_held == shape and len(shape) > 1 else None
     batch = ImageBatch(size, holds_ink or binarize, depth, fit, any_proportions)
     sources = read_sources(path_or_paths, request, batch)
-    _tell_changes(batch, binarize)
+    batch.report(binarize)
     stacks = []
-    for source in sources:
-        stack = _scaled(_shaped(source, as_held, size), source, size) if size else source.values
+    for at, source in enumerate(sources):
+        stack = _shaped(source, as_held, size) if size else source.values
         if binarize:
             stack = threshold_at_midrange(stack)
+        if stack.shape[3:] == (3,) and math.prod(stack.shape[1:3]) == math.prod(shape):
+            loss = "is in colour, but this memory is grey; make the picture grey"
+            stack, sources[at] = luminance(stack), source._replace(loss=loss)
         stack = _fitted(stack, source, shape)
         if binary:
             stack = _binary_probes(stack, source, binary, zero)
@@ -252,15 +258,6 @@ def _as_size(resize: Any) -> Shape | None:
     return size
 
 
-def _tell_changes(batch: ImageBatch, binarize: bool) -> None:
-    if batch.forced and not binarize:
-        pictures = counted(batch.forced, "picture")
-        log.info("took the darker part of %s as ink, as the memory is binary", pictures)
-    if batch.scaled and batch.fit:
-        pictures = counted(batch.scaled, "picture")
-        log.info("scaled %s to the memory's %s", pictures, describe_shape(batch.fit))
-
-
 def _cut(source: Source, request: Request) -> Source:
     """One long row, or an array of grids one below the other, as patterns of the given shape."""
     values, grid = source.values, request.grid
@@ -272,23 +269,17 @@ def _cut(source: Source, request: Request) -> Source:
     return source._replace(values=values.reshape(-1, *request.shape or ()), header=None)
 
 
-def _shaped(source: Source, shape: Shape | None, resize: Shape | None) -> Array:
-    """A file's patterns in the shape that the user gave."""
-    if shape is None:
-        return source.values
-    found, is_picture = source.values.shape[1:], isinstance(source.style, PictureStyle)
-    if is_picture and (resize or found[:2] == shape):
-        return source.values
-    if not holds(found, shape):
-        fix = f"; to scale it, use resize={shape[:2]}" if is_picture else "; check shape="
-        raise InputError(
-            f"{source.path}: a pattern is {describe_shape(found)}, "
-            f"but {describe_shape(shape)} is wanted{fix}"
-        )
-    return source.values.reshape(-1, *shape)
-
-
-def _scaled(stack: Array, source: Source, size: Shape | None) -> Array:
+def _shaped(source: Source, shape: Shape | None, size: Shape | None) -> Array:
+    """A file's patterns in the `shape` that the user gave, and then scaled to `size`."""
+    stack, is_picture = source.values, isinstance(source.style, PictureStyle)
+    if shape and not (is_picture and (size or stack.shape[1:3] == shape)):
+        if not holds(stack.shape[1:], shape):
+            fix = f"; to scale it, use resize={shape[:2]}" if is_picture else "; check shape="
+            raise InputError(
+                f"{source.path}: a pattern is {describe_shape(stack.shape[1:])}, "
+                f"but {describe_shape(shape)} is wanted{fix}"
+            )
+        stack = stack.reshape(-1, *shape)
     if size is None or stack.shape[1:3] == size:
         return stack
     if stack.ndim not in (3, 4):
@@ -299,11 +290,8 @@ def _scaled(stack: Array, source: Source, size: Shape | None) -> Array:
 
 
 def _fitted(stack: Array, source: Source, shape: Shape) -> Array:
-    """Probes in the memory's shape, with its number of colour channels."""
-    found, size = stack.shape[1:], math.prod(shape)
-    if len(found) == 3 and found[2] == 3 and math.prod(found[:2]) == size:
-        stack = luminance(stack)
-    elif len(found) == 2 and shape == (*found, 3):
+    """Probes in the memory's shape, in colour if it is."""
+    if len(found := stack.shape[1:]) == 2 and shape == (*found, 3):
         stack = np.stack([stack] * 3, -1)
     if not holds(stack.shape[1:], shape):
         size_wanted = shape[:2] if len(shape) > 1 else ""
@@ -315,8 +303,8 @@ def _fitted(stack: Array, source: Source, shape: Shape) -> Array:
     return stack.reshape(-1, *shape)
 
 
-def _binary_probes(stack: Array, source: Source, coding: bool | Coding, zero: Zero) -> Array:
-    """Probes in which no 0 is left in doubt, as far as that is known here."""
+def _binary_probes(stack: Array, source: Source, coding: Coding, zero: Zero) -> Array:
+    """Probes in which no 0 is left in doubt."""
     if source.drawn or stack.dtype == bool:
         return stack
     known = stack[~np.isnan(stack)] if stack.dtype.kind == "f" else stack
@@ -325,10 +313,6 @@ def _binary_probes(stack: Array, source: Source, coding: bool | Coding, zero: Ze
         raise InputError(
             f"{source.path}{where}, but this memory is binary; to make it so, use binarize="
         )
-    if not isinstance(coding, Coding):
-        if zero is None:
-            return stack
-        coding = Coding(-1, 1, "int8")
     signs = coding.read_probes(stack, zero, str(source.path))
     return with_unknown(signs > 0, signs == 0)
 

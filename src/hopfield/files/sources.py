@@ -47,6 +47,10 @@ class Request:
     """The memory's, or those of the tables before, which a table's are matched to."""
     header: bool | None = None
     """Whether a table's first row has the names of its columns."""
+    decimal: str | None = None
+    """A table's decimal mark."""
+    bits: bool = False
+    """Whether only binary cells will do."""
 
     def __post_init__(self) -> None:
         one_of("header", self.header, (None, True, False))
@@ -93,6 +97,8 @@ class Source(NamedTuple):
     header: Header | None = None
     bare: bool = False
     """Whether this is one block of numbers, with no header or label to say what its rows are."""
+    loss: str = ""
+    """What a picture lost to suit a memory, as only a probe may, and how to avoid that."""
 
 
 def holds(found: Shape, shape: Shape) -> bool:

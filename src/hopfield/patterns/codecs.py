@@ -85,7 +85,7 @@ class Values:
         # The rounding goes straight into the result, so a large picture needs no float copy.
         within = (
             rows
-            if low <= rows.min(initial=low) <= rows.max(initial=low) <= high
+            if low <= rows.min(initial=0) <= rows.max(initial=0) <= high
             else rows.clip(low, high)
         )
         return np.rint(within, out=np.empty(rows.shape, dtype), casting="unsafe")

@@ -5,6 +5,7 @@ Frames are read through narwhals, so none of pandas, polars and pyarrow is impor
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import partial
 from itertools import islice
 from typing import Any, Self
@@ -13,10 +14,7 @@ import numpy as np
 
 from hopfield.core.aliases import Array, Mask
 from hopfield.core.errors import InputError
-from hopfield.patterns.numerals import HOLES, decimal_mark, is_word, read_column
-
-_ENOUGH = 1000
-"""So many of a column's cells show whether it is text."""
+from hopfield.patterns.numerals import are_words, decimal_mark, read_column, spelled
 
 
 @dataclass(frozen=True)
@@ -45,8 +43,8 @@ class Table:
         return len(self.block)
 
     @property
-    def spelled(self) -> list[int]:
-        """The columns that are still text, whether of words or of numbers."""
+    def text_columns(self) -> list[int]:
+        """Those that are still text, whether of words or of numbers."""
         return sorted(at for at, column in self.apart.items() if column.dtype == object)
 
     def column(self, at: int) -> Array:
@@ -58,17 +56,16 @@ class Table:
         return ["" if cell is None else str(cell).strip() for cell in self.column(at).tolist()]
 
     def is_text(self, at: int) -> bool:
-        """Whether a column has more different words than numbers. With fewer, they are slips."""
-        texts = self.texts(at) if self.column(at).dtype == object else []
-        cells = [cell for cell in dict.fromkeys(texts) if cell not in HOLES]
-        cells = cells[:: len(cells) // _ENOUGH + 1]
-        return 2 * sum(map(is_word, cells)) > len(cells)
+        """Whether a column holds words, and not numbers with perhaps a few slips."""
+        return self.column(at).dtype == object and are_words(self.texts(at))
 
     def numbers(self, at: int) -> Array:
         """One column as numbers, with NaN for a hole."""
         if (column := self.column(at)).dtype != object:
             return column
-        return read_column(self.texts(at), self.decimal, partial(self.error, at))
+        option = "give the decimal mark with decimal=" * (self.unit == "line")
+        cells = list(map(spelled, column))
+        return read_column(cells, self.decimal, partial(self.error, at), option)
 
     def cells(self, columns: Sequence[int]) -> Array:
         """Rows x these columns, as numbers."""
@@ -107,7 +104,8 @@ def column_names(frame: Any) -> list[Any]:
 
 def is_one_row(frame: Any) -> bool:
     """Whether a dict or a Series holds a cell under each name, and not a column."""
-    return not hasattr(frame, "columns") and not any(_is_column(cell) for _, cell in frame.items())
+    is_mapping = hasattr(frame, "items") and not hasattr(frame, "columns")
+    return is_mapping and not any(_is_column(cell) for _, cell in frame.items())
 
 
 def table_of(frame: Any, source: str) -> Table:
@@ -118,7 +116,7 @@ def table_of(frame: Any, source: str) -> Table:
         return Table(source, names, columns, {}, np.arange(len(columns)))
     block = np.broadcast_to(0, (len(columns[0]), len(columns)))
     table = Table(source, names, block, dict(enumerate(columns)), np.arange(len(block)))
-    spellings = {cell for at in table.spelled for cell in table.texts(at)}
+    spellings = (spelled(cell) for at in table.text_columns for cell in table.column(at))
     return replace(table, decimal=decimal_mark(spellings, "."))
 
 
@@ -167,7 +165,9 @@ def _as_column(cells: Any, missing: Any) -> Array:
     """Objects, with None for a hole. One that is neither text nor a number becomes its text."""
     column = np.full(len(cells), None)
     for row, (cell, lacks) in enumerate(zip(cells, missing, strict=True)):
-        if not isinstance(cell, str | int | float | np.number | np.bool_ | None):
+        if isinstance(cell, Decimal):
+            cell = float(cell)
+        elif not isinstance(cell, str | int | float | np.number | np.bool_ | None):
             cell = str(cell).removesuffix(" 00:00:00")
         column[row] = None if lacks or cell != cell else cell
     return column

@@ -15,13 +15,20 @@ import numpy as np
 from hopfield.core.aliases import Array, Mask
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
+from hopfield.patterns.coding import is_binary
 from hopfield.patterns.columns import Table, column_names, is_one_row, table_of
 
 is_label_name = re.compile(r"(?i)\s*((label|target|name|digit|letter)s?|class(es)?)\s*").fullmatch
 is_id_name = re.compile(
-    r"\s*((?i:id|index|)|Unnamed: 0|(?P<of>.*[ _](?i:id)|.*[a-z]I[dD]))\s*"
+    r"\s*((?i:id|index|)|Unnamed: 0|(?P<first>#|N[or]\.)|(?P<of>.*[ _](?i:id)|.*[a-z]I[dD]))\s*"
 ).fullmatch
-is_total = re.compile(r"(?i)(\w+ |sub-?)?(total[se]?|totaal|sum|summe|gesamt)( \w+)?:?").fullmatch
+is_total = re.compile(
+    r"(?i)(?P<sure>(\w+ |sub-?)?(total[se]?|totaal|sum|summe|gesamt\w*)([ :(].*)?)|(all|average|avg"
+    r"|mean|insgesamt|ergebnis|mittelwert|moyenne|promedio|somm[ae]|summ?a|soma|razem|итого|[合总]计"
+    r"|[合總]計):?"
+).fullmatch
+"""A name that is not `sure` may as well be a pattern's."""
+YEARS = frozenset(range(1800, 2200))
 LABEL_PLACES = ("first", "last", "one-hot", "none")
 FILL_IN = "only a probe may have holes, so fill them in, by hand or with HopfieldImputer"
 
@@ -134,13 +141,25 @@ def select(
         probes: if so, the other columns are only carried along.
         size: the cells in a pattern. An `id` column is kept if it makes up that number.
     """
-    maybe_totals, blanked = _rows_named_total(table)
+    maybe_totals, surely, blanked = _rows_named_total(table)
     plain = table.only(~maybe_totals) if 0 < maybe_totals.sum() < len(table) else table
     cells, label, skipped = _columns(plain, labels, own, probes, size)
     values = _values(blanked, cells)
     totals = _totals(values, maybe_totals)
     skipped += [f"{table.where(row)} (a total)" for row in np.flatnonzero(totals)]
-    for row in np.flatnonzero(maybe_totals & ~totals)[-1:]:
+    is_odd = (surely & ~totals)[-1:].any() and not surely.all()
+    is_bare = (
+        label is not None
+        and not totals[-1:].any()
+        and _ends_in_bare_sum(table.column(label), values)
+    )
+    if (is_odd or is_bare) and not (probes or is_binary(values)):
+        how = "is named as a total, but does not sum" if is_odd else "has no label, and sums"
+        raise InputError(
+            f"{table.source}, {table.where(-1)}: {how} the rows above it; delete it, or name it "
+            "as a pattern"
+        )
+    for row in np.flatnonzero(surely & ~totals)[-1:]:
         log.warning("%s: kept %s, which does not sum the others", table.source, table.where(row))
     if totals.any():
         table, values = table.only(~totals), values[~totals]
@@ -152,7 +171,8 @@ def select(
 def is_named(table: Any) -> bool:
     """Whether this is a frame, Series or dict with names, or a file's table with a header."""
     if names := column_names(table):
-        return any(isinstance(name, str) for name in names) and not _count(names, "column_", 0)
+        are_words = any(isinstance(name, str) for name in names)
+        return set(names) <= YEARS or (are_words and not _count(names, "column_", 0))
     return isinstance(getattr(table, "header", None), Header)
 
 
@@ -188,7 +208,7 @@ def named(
         labels = _index_of_names(table)
     if len(found.table) < len(whole) and np.ndim(labels) == 1 and len(labels) == len(whole):
         labels = np.array(list(labels), object)[found.table.places].tolist()
-    return Named(found.values[0] if _is_one(table) else found.values, labels, found.header)
+    return Named(found.values[0] if is_one_row(table) else found.values, labels, found.header)
 
 
 def by_name(probes: Any, own: Header | None, name: str = "probe", missing: Any = np.nan) -> Any:
@@ -202,11 +222,11 @@ def by_name(probes: Any, own: Header | None, name: str = "probe", missing: Any =
         return probes
     table = _table(probes, name)
     own = own if Header.of(table.names) else None
-    if own is None and not any(map(table.is_text, table.spelled)):
+    if own is None and not any(map(table.is_text, table.text_columns)):
         values = table.cells(range(len(table.names)))
     else:
         values = _values(table, _columns(table, None, own, True, None)[0], missing)
-    return values[0] if _is_one(probes) else values
+    return values[0] if is_one_row(probes) else values
 
 
 def folded(name: str) -> str:
@@ -237,8 +257,10 @@ def _table(given: Any, name: str, with_index: bool = False) -> Table:
     if index is None or index.nlevels > 1:
         return table_of(given, name)
     title = index.name if isinstance(index.name, str) else ""
-    if is_label_name(title) or table_of({title: index}, name).is_text(0):
+    if is_label_name(title) or (alone := table_of({title: index}, name)).is_text(0):
         given = given.reset_index(names=[title or "Unnamed: 0"], allow_duplicates=True)
+    elif _rows_named_total(alone)[0].any():
+        given = given.reset_index(names=["Unnamed: 0"], allow_duplicates=True)
     return table_of(given, name)
 
 
@@ -250,10 +272,6 @@ def _index_of_names(frame: Any) -> list[str] | None:
     return list(index) if len(index) and all(isinstance(each, str) for each in index) else None
 
 
-def _is_one(given: Any) -> bool:
-    return is_one_row(given) if column_names(given) else False
-
-
 def _columns(
     table: Table, labels: str | None, own: Header | None, probes: bool, size: int | None
 ) -> tuple[Sequence[int | None], int | None, list[str]]:
@@ -262,7 +280,9 @@ def _columns(
     has_header = any(table.names)
     # With no header, words between numbers are slips.
     texts = [
-        at for at in table.spelled if (has_header or at in (0, every[-1])) and table.is_text(at)
+        at
+        for at in table.text_columns
+        if (has_header or at in (0, every[-1])) and table.is_text(at)
     ]
     if own and set(map(folded, own.names)).intersection(filter(None, map(folded, table.names))):
         places = own.places(table.names, table.source)
@@ -323,13 +343,14 @@ def _label_column(
 
 def _is_identifier(table: Table, at: int) -> bool:
     """Whether a column numbers the rows. One of bits does not, nor a `class_id` that repeats."""
-    if not (found := is_id_name(table.names[at])):
+    if not (found := is_id_name(table.names[at])) or (found["first"] and at):
         return False
     values = table.numbers(at).astype(float)
     values = values[~np.isnan(values)]
     if not (len(values) and ((values == np.rint(values)) & (values >= 0)).all()):
         return False
-    return len(np.unique(values)) == len(values) or (not found["of"] and bool(values.max() > 1))
+    may_repeat = not (found["of"] or found["first"]) and values.max() > 1
+    return bool(may_repeat or len(np.unique(values)) == len(values))
 
 
 def _values(table: Table, cells: Sequence[int | None], missing: Any = np.nan) -> Array:
@@ -341,34 +362,48 @@ def _values(table: Table, cells: Sequence[int | None], missing: Any = np.nan) ->
     return whole
 
 
-def _rows_named_total(table: Table) -> tuple[Mask, Table]:
-    """Which they are, and the table without that word, which may stand among numbers."""
-    rows, apart = np.zeros(len(table), bool), dict(table.apart)
-    for at in table.spelled:
-        if words := set(filter(is_total, set(cells := table.texts(at)))):
-            found = np.array([cell in words for cell in cells])
-            rows |= found
-            apart[at] = np.where(found, "", apart[at])
-    return rows, replace(table, apart=apart)
+def _rows_named_total(table: Table) -> tuple[Mask, Mask, Table]:
+    """Which may be so, which surely are, and the table without that word among its numbers."""
+    (rows, surely), apart = np.zeros((2, len(table)), bool), dict(table.apart)
+    for at in table.text_columns:
+        cells = table.texts(at)
+        if words := {word: found["sure"] for word in set(cells) if (found := is_total(word))}:
+            rows |= (has_word := np.array([cell in words for cell in cells]))
+            surely |= [bool(words.get(cell)) for cell in cells]
+            apart[at] = np.where(has_word, "", apart[at])
+    return rows, surely, replace(table, apart=apart)
 
 
 def _totals(values: Array, named_so: Mask) -> Mask:
     """Which of these rows sum the others: all of them, those above, or those since the last total.
 
     A row of totals may hold means and ratios too, so one column that adds up exactly is enough.
+    Below the last pattern, a row of only means counts too.
     """
     totals = np.zeros_like(named_so)
     if named_so.all() or not named_so.any():
         return totals
-    rows = np.flatnonzero(named_so)
+    rows, others = np.flatnonzero(named_so), np.flatnonzero(~named_so)
     parts = np.split(np.where(named_so[:, None], 0, np.nan_to_num(values)), rows)
     since = np.array([(part.sum(axis=0), (part != 0).sum(axis=0)) for part in parts], float)
     above = since.cumsum(axis=0)
+    means = above[-1, 0] / np.count_nonzero(~np.isnan(values[others]), axis=0).clip(1)
     for at, row in enumerate(rows):
-        for sums, terms in (since[at], above[at], above[-1]):
-            nearly = np.isclose(values[row], sums, _ROUNDING) | np.isnan(values[row])
-            totals[row] |= nearly.all() or (np.isclose(values[row], sums) & (terms > 1)).any()
+        for sums, terms in [since[at], above[at], above[-1]] + [(means, 0)] * int(row > others[-1]):
+            nearly = np.isclose(values[row], sums, _ROUNDING, 0) | np.isnan(values[row])
+            exactly = np.isclose(values[row], sums, atol=0) & (terms > 1)
+            totals[row] |= nearly.all() or exactly.any()
     return totals
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _ends_in_bare_sum(labels: Array, values: Array) -> bool:
+    """Whether the last row alone has no label, and is the sum of two or more others."""
+    if len(labels) < 3 or labels[-1] not in (None, "") or {None, ""} & set(labels[:-1]):
+        return False
+    terms = np.nan_to_num(values[:-1].astype(float))
+    are_sums = np.isclose(values[-1], terms.sum(axis=0), atol=0) & ((terms != 0).sum(axis=0) > 1)
+    return bool(are_sums.all())
 
 
 def _count(names: Sequence[str], stem: str, first: int) -> bool:

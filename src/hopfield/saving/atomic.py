@@ -14,7 +14,7 @@ import secrets
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -121,7 +121,7 @@ class _Job:
         if not folder.exists():
             self._make_folder(folder.parent)
             folder.mkdir(exist_ok=True)
-            self._cleanup.callback(_remove_if_empty, folder)
+            self._cleanup.callback(_try, folder.rmdir)
 
 
 _current: ContextVar[_Job | None] = ContextVar("job", default=None)
@@ -145,9 +145,10 @@ def _opened(path: FilePath) -> BinaryIO:
     return os.fdopen(os.dup(descriptor), "wb")
 
 
-def _remove_if_empty(folder: Path) -> None:
+def _try(remove: Callable[[], None]) -> None:
+    """A folder may have been filled, and a lock may be another user's."""
     with suppress(OSError):
-        folder.rmdir()
+        remove()
 
 
 _SILENT_SECONDS = 2
@@ -175,7 +176,7 @@ def locked(path: FilePath) -> Iterator[None]:
                 log.info("Waiting for another program to finish with %s.", path)
                 stack.enter_context(lock)
         # This runs before the release. Whoever then wins the deleted file's lock tries again.
-        stack.callback(_remove, marker)
+        stack.callback(_try, marker.unlink)
         stack.callback(_held.reset, _held.set(_held.get() | {marker}))
         yield
 
@@ -184,8 +185,3 @@ def _marker(target: Path) -> Path:
     """A digest is short enough for any name, and many systems do not tell the cases apart."""
     digest = hashlib.sha256(ascii(target.name.casefold()).encode()).hexdigest()
     return target.parent / f".hopfield-{digest[:16]}.lock"
-
-
-def _remove(marker: Path) -> None:
-    with suppress(OSError):
-        marker.unlink()

@@ -10,7 +10,6 @@ from hopfield.core.aliases import Array, Mask
 from hopfield.files.images.codec import as_levels, in_depth, white
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_GREYS = [np.array(level, np.uint8) for level in range(256)]
 _STUDIED_PIXELS = 2**14
 _PALEST_AREA = 176
 """A wide area that is lighter than this, in a picture with no strokes, is paper."""
@@ -81,8 +80,6 @@ def as_drawing(levels: Array) -> Drawing | None:
     is_large = levels.size > _STUDIED_PIXELS and len(levels) > 1
     if is_large and as_drawing(levels[None, len(levels) // 2]) is None:
         return None
-    if not is_large and levels.ndim == 2 and levels.itemsize == 1:
-        return _two_greys(levels)
     first = levels[0, 0]
     same = _has_colour(levels, first)
     other = levels[divmod(int(same.argmin()), levels.shape[1])]
@@ -96,23 +93,9 @@ def as_drawing(levels: Array) -> Drawing | None:
     return Drawing(rest, other, first)
 
 
-def _two_greys(levels: Array) -> Drawing | None:
-    """The same for a small 8-bit picture, for which NumPy's calls cost more than their work."""
-    pixels = levels.tobytes()
-    rest = pixels.translate(None, pixels[:1])
-    if not rest:
-        return Drawing(levels < 128)
-    if rest.count(rest[0]) < len(rest):
-        return None
-    ink, paper = (_GREYS[level] for level in sorted((pixels[0], rest[0])))
-    return Drawing(levels == ink, ink, paper)
-
-
 def _has_colour(levels: Array, colour: Array) -> Mask:
-    if levels.ndim == 2:
-        return np.asarray(levels == colour)
-    red, green, blue = (levels[..., channel] == colour[channel] for channel in range(3))
-    return np.asarray(red & green & blue)
+    same = levels == colour
+    return np.asarray(same if levels.ndim == 2 else same[..., 0] & same[..., 1] & same[..., 2])
 
 
 def _lightness(colour: Array) -> float:

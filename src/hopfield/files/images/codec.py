@@ -5,16 +5,18 @@ channels. What is transparent is white.
 """
 
 import io
+import logging
 import math
 import re
+import struct
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any, NamedTuple
 
+import imagecodecs
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
-from PIL.PngImagePlugin import PngImageFile
+from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
 
 from hopfield.core.aliases import Array, FilePath, Label
 from hopfield.core.errors import InputError, LimitError
@@ -30,10 +32,12 @@ SUFFIXES = {
     **{".pbm": "PPM", ".pgm": "PPM", ".ppm": "PPM", ".pnm": "PPM"},
     **{".tif": "TIFF", ".tiff": "TIFF", ".webp": "WEBP"},
 }
-_BY_PILLOW = ("JPEG", "GIF", "WEBP", "BMP")
+_BY_PILLOW = ("JPEG", "PNG", "GIF", "WEBP", "BMP")
 """Pillow knows more, but some of those it hands to other programs."""
 
 _IGNORE_PILLOW = ("ignore", None, Warning, re.compile(r"PIL\b"), 0)
+# libpng remarks on colour profiles, which play no part here. An application's handlers still hear.
+logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
 _OPTIONS: dict[str, dict[str, Any]] = {
     "JPEG": {"quality": 95, "subsampling": 0},
     "WEBP": {"lossless": True},
@@ -52,9 +56,7 @@ class PictureStyle(NamedTuple):
         file = io.BytesIO()
         is_deep_colour = values.dtype == np.uint16 and values.shape[3:] == (3,)
         if is_deep_colour and self.format == "PNG":  # Pillow has no such mode.
-            from imagecodecs import png_encode
-
-            return bytes(png_encode(np.ascontiguousarray(values[0])))
+            return bytes(imagecodecs.png_encode(np.ascontiguousarray(values[0])))
         if is_deep_colour and self.format == "TIFF":
             from tifffile import imwrite
 
@@ -146,41 +148,38 @@ def read_frames(file: IO[bytes], name: FilePath, as_text: bool = False) -> tuple
     With `as_text`, the file may be a table that starts with the label `P1` or `BM`, as PBM and BMP
     files do, so those are not tried.
     """
-    try:
-        format, decoded = _decoded(file, name, as_text)
-        frames, size = [], 0
-        for levels in decoded:
-            frames.append(_plain(levels))
-            require_small(size := size + levels.nbytes, name)
-    except UnidentifiedImageError:
-        raise NoDataError(f"{name}: not a picture") from None
-    except Image.DecompressionBombError:
-        raise LimitError(
-            f"{name}: has more than {MAX_PIXELS:,} pixels, the limit; scale it down"
-        ) from None
-    except Exception:
-        with decoding(name, "picture"):
-            raise
+    with decoding(name, "picture"):
+        try:
+            format, decoded = _decoded(file, name, as_text)
+            frames, size = [], 0
+            for levels in decoded:
+                frames.append(_plain(levels))
+                require_small(size := size + levels.nbytes, name)
+        except UnidentifiedImageError:
+            raise NoDataError(f"{name}: not a picture") from None
+        except Image.DecompressionBombError:
+            raise LimitError(
+                f"{name}: has more than {MAX_PIXELS:,} pixels, the limit; scale it down"
+            ) from None
     return format, frames
 
 
 def _decoded(file: IO[bytes], name: FilePath, as_text: bool) -> tuple[str, Iterable[Array]]:
-    file.seek(0)
     start = file.read(4096)
-    image: Image.Image
-    if start.startswith(b"\x89PNG"):  # `Image.open` would add a tenth to a small one's time.
-        file.seek(0)
-        image = PngImageFile(file)
-    elif start.startswith(tiff.SIGNATURES):
+    if start.startswith(tiff.SIGNATURES):
         return "TIFF", tiff.tiff_frames(file, name, _allow)
-    elif not as_text and netpbm.HEADER(start):
+    if not as_text and netpbm.HEADER(start):
         return "PPM", netpbm.netpbm_frames(start + file.read(MAX_UNPACKED), _allow)
-    else:
-        image = Image.open(file, formats=_BY_PILLOW[: -1 if as_text else None])
+    # Pillow is slower, and keeps only 8 bits of a colour. It alone reads animations and EXIF.
+    data = start + file.read(MAX_UNPACKED) if start.startswith(b"\x89PNG") else b""
+    if data and b"acTL" not in data[: data.find(b"IDAT")]:
+        _allow(math.prod(struct.unpack_from(">2I", data, 16)))
+        turn = _turn(Image.open(file)) if b"eXIf" in data or b"type exif" in data else 1
+        return "PNG", [tiff.upright(imagecodecs.png_decode(data), turn)]
+    image = Image.open(file, formats=_BY_PILLOW[: -1 if as_text else None])
     if image.format == "MPO":  # A camera's JPEG, whose further frames are previews.
-        return "JPEG", [_levels(image, file)]
-    frames = ImageSequence.Iterator(image) if getattr(image, "is_animated", False) else [image]
-    return str(image.format), (_levels(frame, file) for frame in frames)
+        return "JPEG", [_levels(image)]
+    return str(image.format), map(_levels, ImageSequence.Iterator(image))
 
 
 def _allow(pixels: int) -> None:
@@ -199,49 +198,15 @@ def _plain(levels: Array) -> Array:
     return levels[..., 0].copy() if levels.ndim == 3 and _is_grey(levels) else levels
 
 
-def _levels(image: Any, file: IO[bytes]) -> Array:
+def _levels(image: Image.Image) -> Array:
     _allow(math.prod(image.size))
-    packing = image.tile[0].args if image.format == "PNG" and image.tile else ""
-    key = image.info.get("transparency")
-    if packing in ("RGB;16B", "RGBA;16B", "LA;16B") and not image.tell():
-        levels, key = _all_16_bits(image, file), None
-    elif image.mode in ("L", "RGB", "LA", "RGBA"):
-        levels = _upright(image)
-        if key is not None and packing in ("L;2", "L;4"):
-            # Pillow stretches these levels to 8 bits, but not the one that is transparent.
-            key *= 255 // (2 ** int(packing[-1]) - 1)
-    elif image.mode == "1" and key is None:
-        return _upright(image) * np.uint8(255)
-    elif image.mode.startswith("I"):
-        levels = _upright(image).astype(np.uint16)
-    else:
-        mode = "RGBA" if image.has_transparency_data else "RGB"
-        levels, key = _upright(image.convert(mode)), None
-    if key is not None:
-        clear = levels == key if levels.ndim == 2 else (levels == key).all(axis=2, keepdims=True)
-        levels = np.where(clear, levels.dtype.type(white(levels)), levels)
-    return levels
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    is_plain = image.mode == mode or (mode == "RGB" and image.mode in ("L", "I;16"))
+    return tiff.upright(np.asarray(image if is_plain else image.convert(mode)), _turn(image))
 
 
-def _upright(image: Image.Image) -> Array:
-    """The pixels of a grey or colour image, turned as its EXIF says."""
-    pixels = np.asarray(image)
-    return np.asarray(ImageOps.exif_transpose(image)) if _is_turned(image) else pixels
-
-
-def _is_turned(image: Image.Image) -> bool:
-    return "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
-
-
-def _all_16_bits(image: Image.Image, file: IO[bytes]) -> Array:
-    """Pillow keeps only the high byte of a 16-bit colour. A transparent one comes as opacity."""
-    from imagecodecs import png_decode
-
-    file.seek(0)
-    planes = [Image.fromarray(plane) for plane in np.moveaxis(png_decode(file.read()), 2, 0).copy()]
-    for plane in planes:
-        plane.info = dict(image.info)
-    return np.dstack(list(map(_upright, planes)))
+def _turn(image: Image.Image) -> Any:
+    return image.getexif().get(ExifTags.Base.Orientation)
 
 
 def _over_white(levels: Array) -> Array:
@@ -255,11 +220,5 @@ def _over_white(levels: Array) -> Array:
 
 def _is_grey(levels: Array) -> bool:
     """A colour photograph gives itself away in its middle row."""
-    channels = levels.shape[2]
-    for part in (levels[len(levels) // 2], levels):
-        flat = part.reshape(-1)
-        differs = flat[1:] != flat[:-1]
-        differs[channels - 1 :: channels] = False
-        if differs.any():
-            return False
-    return True
+    parts, others = (levels[len(levels) // 2], levels), range(1, levels.shape[2])
+    return all((part[..., 0] == part[..., channel]).all() for part in parts for channel in others)

@@ -11,6 +11,8 @@ from PIL import Image
 
 from hopfield.core.aliases import Array, Shape
 from hopfield.core.errors import require_room
+from hopfield.core.progress import log
+from hopfield.core.wording import counted, describe_shape
 from hopfield.files.images.binarization import (
     Drawing,
     as_drawing,
@@ -34,10 +36,10 @@ def resized_levels(levels: Array, size: Shape) -> Array:
     if levels.shape[:2] == size:
         return levels
     if levels.dtype == np.uint8 and levels.shape[2:] in ((), (3,)):
-        return np.asarray(_resized(levels, size))
+        return _resized(levels, size)
     if levels.ndim > 2:
         return np.stack([resized_levels(plane, size) for plane in np.moveaxis(levels, 2, 0)], 2)
-    means = np.asarray(_resized(levels.astype(np.float32), size))
+    means = _resized(levels.astype(np.float32), size)
     return (means if levels.dtype.kind == "f" else np.rint(means)).astype(levels.dtype)
 
 
@@ -96,8 +98,8 @@ def threshold_at_midrange(values: Array) -> Array:
     return with_unknown(values > middle, np.isnan(values))
 
 
-def _resized(levels: Array, size: Shape) -> Image.Image:
-    return Image.fromarray(levels).resize((size[1], size[0]), Image.Resampling.BOX)
+def _resized(levels: Array, size: Shape) -> Array:
+    return np.asarray(Image.fromarray(levels).resize((size[1], size[0]), Image.Resampling.BOX))
 
 
 class Picture(NamedTuple):
@@ -162,7 +164,21 @@ class ImageBatch:
             style = PictureStyle(picture.format)
         if len(stacks) > 1 and len({stack.shape for stack in stacks}) == 1:
             stacks = [np.concatenate(stacks)]
-        return [Source(picture.path, stack, style, None, drawn) for stack in stacks]
+        # An 8-bit level is a multiple of 257 in 16 bits, and loses nothing.
+        is_cut = self.dtype == np.uint8 and any(
+            levels.dtype == np.uint16 and (levels % 257).any() for levels in picture.levels
+        )
+        loss = "has 16 bits a level, but this memory has 8; save the picture with 8" * is_cut
+        return [Source(picture.path, stack, style, None, drawn, loss=loss) for stack in stacks]
+
+    def report(self, binarize: bool) -> None:
+        """Say what was done to the pictures without being asked for."""
+        if self.forced and not binarize:
+            pictures = counted(self.forced, "picture")
+            log.info("took the darker part of %s as ink, as the memory is binary", pictures)
+        if self.scaled and self.fit:
+            pictures = counted(self.scaled, "picture")
+            log.info("scaled %s to the memory's %s", pictures, describe_shape(self.fit))
 
     def _fitting(self, found: Shape) -> Shape | None:
         """The size at which a picture fills the memory's, or else fits inside it."""

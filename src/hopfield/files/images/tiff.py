@@ -13,7 +13,6 @@ SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 _PREMULTIPLIED = 1
 _MIRRORED_ACROSS, _MIRRORED_DOWN = (2, 3, 6, 7), (3, 4, 7, 8)
-"""Values of the tag Orientation; from 5 on, rows and columns are exchanged first."""
 
 
 def tiff_frames(file: IO[bytes], name: FilePath, allow: Callable[[int], None]) -> Iterator[Array]:
@@ -38,15 +37,16 @@ def tiff_frames(file: IO[bytes], name: FilePath, allow: Callable[[int], None]) -
         # The axes are pages, planes, depth, height, width and samples. Planes or samples is 1.
         cells = stack.asarray(maxworkers=1).reshape(-1, *page.shaped)
         for planes in chain.from_iterable(np.moveaxis(cells, 1, 4)):
-            samples = planes.reshape(*planes.shape[:2], -1)
-            samples = samples.swapaxes(0, 1) if turn > 4 else samples
-            down, across = (
-                -1 if turn in tags else 1 for tags in (_MIRRORED_DOWN, _MIRRORED_ACROSS)
-            )
-            yield from _pictures(samples[::down, ::across], page)
+            yield from _pictures(upright(planes.reshape(*planes.shape[:2], -1), turn), page)
     file.seek(tiff.pages.next_page_offset)
     if file.read(4) != bytes(4):
         raise EOFError("pages are missing")
+
+
+def upright(levels: Array, turn: Any) -> Array:
+    """A picture as the tag Orientation, of TIFF and EXIF, says that it is to be shown."""
+    down, across = (-1 if turn in tags else 1 for tags in (_MIRRORED_DOWN, _MIRRORED_ACROSS))
+    return (levels.swapaxes(0, 1) if turn in range(5, 9) else levels)[::down, ::across]
 
 
 def _pictures(samples: Array, page: Any) -> Iterator[Array]:

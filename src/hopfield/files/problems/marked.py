@@ -12,9 +12,8 @@ dimod's own reader is not used, since it skips what it cannot read, such as `1e-
 import ast
 import io
 import re
-from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -42,31 +41,29 @@ _TOP = 1000
 
 def read_marked(path: Path, lines: list[str], kind: str) -> Problem | None:
     """The problem, or None if the file bears none of these marks."""
-    if (found := _format(path, lines)) is None:
-        return None
-    name, fitting, read = found
-    if kind != fitting:
-        raise InputError(f"{path}: {name}; solve it as {fitting}")
-    return read()
 
+    def require(fitting: str, name: str) -> None:
+        if kind != fitting:
+            raise InputError(f"{path}: {name}; solve it as {fitting}")
 
-def _format(path: Path, lines: list[str]) -> tuple[str, str, Callable[[], Problem]] | None:
-    """What the file is, the kind of problem that it holds, and its reader."""
     for at, line in enumerate(lines[:_TOP]):
         if header := _VARTYPE.match(line):
             vartype = header[1].upper().removeprefix("VARTYPE.")
             if vartype not in ("SPIN", "BINARY"):
                 raise line_error(path, at, "the vartype must be SPIN or BINARY")
-            kind = "ising" if vartype == "SPIN" else "qubo"
-            return f"has the header vartype={vartype}", kind, partial(_dimod, path, lines, at, kind)
+            require("ising" if vartype == "SPIN" else "qubo", f"has the header vartype={vartype}")
+            return _dimod(path, lines, at, kind)
         if _ATTRIBUTED.fullmatch(line) and not line.lstrip().startswith("#"):
-            return "is a NetworkX edge list", "maxcut", partial(_networkx, path, lines)
+            require("maxcut", "is a NetworkX edge list")
+            return _networkx(path, lines)
         if program := _PROGRAM.fullmatch(line):
             word, fields = program[1].lower(), program[2].split()
             if word == "qubo":
-                return "is a qbsolv file", "qubo", partial(_qbsolv, path, lines, at, fields)
+                require("qubo", "is a qbsolv file")
+                return _qbsolv(path, lines, at, fields)
             if word in ("edge", "edges", "col"):
-                return "is a DIMACS graph", "maxcut", partial(_dimacs, path, lines, at, fields)
+                require("maxcut", "is a DIMACS graph")
+                return _dimacs(path, lines, at, fields)
             if all(map(_COMMENT.match, lines[:at])):
                 fix = "only 'p edge' and 'p qubo' are read"
                 raise line_error(path, at, f"starts a DIMACS problem of the type {word}; {fix}")
@@ -77,12 +74,8 @@ def _qbsolv(path: Path, lines: list[str], top: int, fields: list[str]) -> Proble
     if len(fields) != 4:
         raise line_error(path, top, "must be 'p qubo 0 size nodes couplers'")
     table = _table(path, _entries_below(path, lines, top), " ")
-    require_count(
-        table,
-        top,
-        sum(int(finite_number(path, top, field)) for field in fields[2:]),
-        len(table.rows),
-    )
+    count = sum(int(finite_number(path, top, field)) for field in fields[2:])
+    require_count(table, top, count, len(table.rows))
     return _numbered_entries(table)
 
 

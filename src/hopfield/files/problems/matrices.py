@@ -100,18 +100,20 @@ def _require_whole_or_triangle(
         raise table.error(rows[row], f"{found}; fill the whole matrix, or one triangle")
 
 
-def read_matrix(path: FilePath, array: str | None = None, sparse: bool = False) -> Any:
+def read_matrix(
+    path: FilePath, array: str | None = None, sparse: bool = False, decimal: str | None = None
+) -> Any:
     """A square matrix, without its title, size header, or names of rows and columns.
 
     `array` may end in `{2}`, for the second matrix of a stack. With `sparse`, one that was saved
     so stays a `scipy.sparse.coo_array`.
     """
-    matrix = _read_numbers(Path(path), array, sparse)
-    if not isinstance(matrix, np.ndarray) and matrix.shape != matrix.shape[:1] * 2:
-        matrix = _read_numbers(Path(path), array)
-    if matrix.ndim == 2 and matrix.shape[1] == matrix.shape[0] + 1 and _numbers_units(matrix[:, 0]):
+    matrix = _read_numbers(Path(path), array, decimal, sparse)
+    is_dense = isinstance(matrix, np.ndarray) and matrix.ndim == 2
+    extra = matrix.shape[1] - len(matrix) if is_dense else 0
+    if extra == 1 and _numbers_units(matrix[:, 0]):
         matrix = matrix[:, 1:]
-    elif matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1] + 1 and _numbers_units(matrix[0]):
+    elif extra == -1 and _numbers_units(matrix[0]):
         matrix = matrix[1:]
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(
@@ -121,9 +123,9 @@ def read_matrix(path: FilePath, array: str | None = None, sparse: bool = False) 
     return matrix
 
 
-def read_vector(path: FilePath, array: str | None = None) -> Array:
+def read_vector(path: FilePath, decimal: str | None = None) -> Array:
     """A row or a column of numbers, or a grid of them row by row."""
-    return np.ravel(_read_numbers(Path(path), array))
+    return np.ravel(_read_numbers(Path(path), None, decimal))
 
 
 def write_matrix(path: FilePath, matrix: Any) -> None:
@@ -146,11 +148,12 @@ def _numbers_units(cells: Array) -> bool:
     return len(cells) > 2 and is_count(list(map(str, cells)))
 
 
-def _read_numbers(path: Path, array: str | None, sparse: bool = False) -> Any:
+def _read_numbers(path: Path, array: str | None, decimal: str | None, sparse: bool = False) -> Any:
     if format := array_format(path):
         return read_one_matrix(path, format, array, sparse)
     lines = strip_markup(read_lines(path, array))
     text = table_under_header(path, lines) or table_of_numbers(path, lines, find_separator(lines))
+    text = Records(text.layout, text.separator, text.header, text.samples, decimal)
     width = max(len(rstrip_cells(cells)) for cells in text.samples)
     # Numbered columns over numbered rows: the first row counts, after an empty or named corner.
     top = [cell for cell in text.cells(text.rows[0]) if cell and not is_word(cell)]

@@ -25,6 +25,7 @@ from hopfield.files.text.lines import (
     split_cells,
 )
 from hopfield.patterns.numerals import number, read_column
+from hopfield.patterns.tables import is_total
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,8 @@ class Problem:
 
 class Records(TextTable):
     """A table of edges, entries or cities, whose rows may be all words and have no holes."""
+
+    may_be_padded = True
 
     def require_width(self, rows: Sequence[int], least: int, most: int, wanted: str) -> None:
         """Refuse a row with too few or too many cells to hold what is `wanted`."""
@@ -134,7 +137,6 @@ def _known_names(cells: list[str]) -> set[str]:
 
 _NO_DATA = re.compile(r"[\s,;\"]*|\s*(?:[#%]+(?:\s.*)?)")
 _NAMED = re.compile(r'[\s"\d,;]*[^\W\d_eE]')
-_TOTAL = re.compile(r'[\s"]*(grand )?totals?\b', re.IGNORECASE)
 _TOP = 20
 """A title and a header are looked for in so many rows."""
 
@@ -153,7 +155,8 @@ def table_of_records(path: Path, lines: list[str]) -> Records:
     headed = start > 0 and len(top[start - 1]) >= max(2, len(top[start]) - 1)
     header = top[start - 1] if headed else []
     layout = TextLayout(path, lines, "".join(kinds))
-    if _TOTAL.match(lines[filled[-1]]) and not any(map(_TOTAL.search, header)):
+    last = split_cells(lines[filled[-1]], separator)[0]
+    if (total := is_total(last)) and total["sure"] and last not in header:
         raise layout.error(filled[-1], "looks like a row of totals; remove it")
     return Records(layout, separator, header, top[start:])
 

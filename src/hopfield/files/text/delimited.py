@@ -8,14 +8,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
-from typing import NoReturn
+from typing import ClassVar
 
 import numpy as np
 
 from hopfield.core.aliases import Array
 from hopfield.core.errors import InputError, require_room
+from hopfield.core.options import one_of
 from hopfield.core.progress import progress
 from hopfield.core.threads import cached
 from hopfield.core.wording import counted
@@ -30,14 +31,22 @@ from hopfield.files.text.lines import (
     unescaped,
 )
 from hopfield.patterns.columns import Table
-from hopfield.patterns.numerals import decimal_mark, has_two_readings, is_grouped, is_word, number
-from hopfield.patterns.tables import folded, is_total
+from hopfield.patterns.numerals import (
+    decimal_mark,
+    has_two_readings,
+    is_grouped,
+    is_month,
+    is_word,
+    number,
+)
+from hopfield.patterns.tables import YEARS, folded, is_total
 
 _PLAIN = re.compile(r"[-+\d][-+\d.,;\s]*").fullmatch
-_PLAIN_NUMBER = re.compile(r"(?![-+]?[1-9]\d{0,2}\.\d\d0$)[-+]?\d*\.?\d*(e[-+]\d+)?").fullmatch
 _SIZE = re.compile(r"[1-9][0-9]{0,8}").fullmatch
-_UNIT = re.compile(r"-|\(\D.*\)|\[.*\]").fullmatch
+_UNIT = re.compile(r"-|\(\D.*\)|\[.*\]|%|°.?|[kcmµ]?[mgsl][23²³]?(/\w+)?").fullmatch
 """A cell of a row of units, which stands between the header and the numbers."""
+_MARKED = (re.compile(r"[.,]\d").search, re.compile(r'\.\d|"[^",]*,\d').search)
+"""Find a mark within a number. Between commas, one with a comma is quoted."""
 _MOST_SIZES = 4
 _TOP = 20
 """A header is among this many lines that are not blank."""
@@ -58,6 +67,11 @@ class TextTable:
     """The names of the columns, if it has them."""
     samples: list[list[str]]
     """The cells of a few rows of the usual length."""
+    mark: str | None = None
+    """The decimal mark, if the user gave it."""
+
+    may_be_padded: ClassVar[bool] = False
+    """Whether `31.000` is 31 where nothing shows otherwise."""
 
     @property
     def path(self) -> Path:
@@ -77,16 +91,16 @@ class TextTable:
 
     @cached
     def decimal(self) -> str:
-        """The decimal mark of a column that shows none. Semicolons leave it in doubt."""
-        if self.separator != ";" and not self._odd_cells:
-            return "."
-        spellings = {cell for cells in self.samples for cell in cells[:_LONG]}
-        return decimal_mark(spellings, "" if self.separator == ";" else ".")
-
-    @cached
-    def _odd_cells(self) -> set[str]:
-        """Those of the samples that are no plain number, or may be one such as `31.000`."""
-        return set(filterfalse(_PLAIN_NUMBER, set().union(*self.samples)))
+        """The decimal mark of a column that shows none; "" if that is in doubt."""
+        lines, separator = self.layout.lines, self.separator
+        comma = '"' if separator == "," else ","
+        marked = (row for row in self.rows if "." in lines[row] or comma in lines[row])
+        rows = (self.cells(row) for row in marked if _MARKED[separator == ","](lines[row]))
+        if one_of("decimal", self.mark, (None, ".", ",")) or not (first := next(rows, None)):
+            return self.mark or "."
+        cells = chain.from_iterable(chain([first], rows, self.samples))
+        may_be_padded = self.may_be_padded or separator == " "  # No spreadsheet saves so.
+        return decimal_mark(cells, "," if separator == ";" else ".", may_be_padded)
 
     def cells(self, row: int) -> list[str]:
         """The cells of one line, up to the last that is filled."""
@@ -100,21 +114,12 @@ class TextTable:
         """An error about one line."""
         return self.layout.error(row, message)
 
-    def with_first_row_as_header(self) -> "TextTable":
-        """For a header of numbers, which looks like a row."""
-        top, *rows = self.rows
-        samples = [cells for cells in self.samples if rstrip_cells(cells) != self.cells(top)]
-        names = _fitted(self.layout.lines[top], self.separator, (samples or self.samples)[0])
-        if not rows:
-            raise self.error(top, "has no rows under it; leave out header=")
-        if not names:
-            self._refuse_length(top, len(self.samples[0]))
-        return TextTable(self.layout.without(top), self.separator, names, samples or self.samples)
-
     def read(self, rows: Sequence[int], width: int, as_text: Collection[int] = ()) -> Table:
         """Rows of `width` cells. A column stays text if asked, or unless it is plainly numbers."""
         require_room(8 * len(rows) * width, f"{self.path}: its table", "split the file")
-        as_text = {at for at in {*as_text, *self._doubtful_columns()} if at < width}
+        ends = [*enumerate(self.samples[0]), *enumerate(self.samples[-1])]
+        worded = [at for at, cell in ends if number(cell) is None or is_month(cell)]
+        as_text = {at for at in {*as_text, *worded} if at < width}
         texts: dict[int, list[str]] = {at: [] for at in as_text}
         step, parts, odd = max(1, _CHUNK_CELLS // width), [], set[int]()
         with progress("Reading", len(rows)) as advance:
@@ -130,15 +135,6 @@ class TextTable:
         lines = np.arange(rows.start, rows.stop) if isinstance(rows, range) else np.array(rows)
         block = np.concatenate(parts)
         return Table(str(self.path), names, block, apart, lines + 1, "line", self.decimal)
-
-    def _doubtful_columns(self) -> set[int]:
-        """Those in which the samples have words, or `31,000`, or both `31.000` and `950`."""
-        odd = {cell for cell in self._odd_cells if number(cell) is None or has_two_readings(cell)}
-        return {
-            at
-            for at, cells in enumerate(zip(*self.samples, strict=False) if odd else ())
-            if not odd.isdisjoint(cells) and not all("." in cell for cell in cells)
-        }
 
     def _by_numpy(
         self, rows: Sequence[int], width: int, texts: dict[int, list[str]]
@@ -179,17 +175,14 @@ class TextTable:
         for found, row in zip(numbers, rows, strict=True):
             cells = split_cells(self.layout.lines[row], self.separator)
             if len(cells) < width or any(cells[width:]):
-                self._refuse_length(row, width)
+                has = counted(len(rstrip_cells(cells)), "cell")
+                raise self.error(row, f"this row has {has}, but the others have {width}")
             for at, kept in texts.items():
                 kept.append(cells[at])
                 cells[at] = "0"
             found[:] = list(map(value_of, cells[:width]))
         odd.update(np.flatnonzero(np.isinf(numbers).any(axis=0)).tolist())
         return downcast(numbers)
-
-    def _refuse_length(self, row: int, width: int) -> NoReturn:
-        has = counted(len(self.cells(row)), "cell")
-        raise self.error(row, f"this row has {has}, but the others have {width}")
 
 
 class _Values(dict[str, float]):
@@ -200,7 +193,7 @@ class _Values(dict[str, float]):
 
     def __missing__(self, cell: str) -> float:
         value = number(cell)
-        is_plain = not is_grouped(cell) or (self._decimal == "." == cell[-4] and len(cell) < 9)
+        is_plain = not is_grouped(cell) or (has_two_readings(cell) and cell[-4] == self._decimal)
         self[cell] = value = value if value is not None and is_plain else math.inf
         return value
 
@@ -214,12 +207,15 @@ def _keeper(column: list[str]) -> Callable[[str], int]:
 
 
 def table_under_header(
-    path: Path, lines: list[str], known: Collection[str] = ()
+    path: Path, lines: list[str], known: Collection[str] = (), is_sure: bool = False
 ) -> TextTable | None:
-    """The table below a line of names, if there is one. Those that are `known` may be numbers."""
+    """The table below a line of names, if there is one.
+
+    Names that are `known` may be numbers, and so may any if a header `is_sure` to be there.
+    """
     top = list(islice((at for at, line in enumerate(lines) if line.strip(' \t,;"')), _TOP))
     known = set(map(folded, known))
-    if not known and all(_PLAIN(lines[at][:_LONG]) for at in top):
+    if not (known or is_sure) and all(_PLAIN(lines[at][:_LONG]) for at in top):
         return None
     for separator in SEPARATORS:
         samples = _samples(lines, separator)
@@ -229,11 +225,10 @@ def table_under_header(
         is_last_resort = separator == " " and find_separator(lines) in ",;"
         if is_last_resort and not any(folded(lines[at]) in known for at in top):
             continue
-        if found := _lines_of_names({at: lines[at] for at in top[:-1]}, separator, samples, known):
+        candidates = {at: lines[at] for at in top[:-1]}
+        if found := _lines_of_names(candidates, separator, samples, known, is_sure):
             # A title or a row of units has fewer different names than the header.
-            at = max(
-                found, key=lambda at: (len({*found[at], ""}), not any(map(_UNIT, found[at])), at)
-            )
+            at = max(found, key=lambda at: (len({*filterfalse(_UNIT, found[at]), ""}), at))
             names, start = found[at], max(found) + 1
             samples = [cells for cells in samples if cells != names] or samples
             table = _table(path, lines, separator, samples, names, at, start)
@@ -253,23 +248,43 @@ def table_of_numbers(path: Path, lines: list[str], separator: str) -> TextTable:
         is_sizes = _gives_sizes(rstrip_cells(cells), width, len(lines), is_binary)
         if any(cells) and _is_row(cells, width) and not is_sizes:
             return _table(path, lines, separator, samples, [], -1, start)
-    raise NoDataError(f"{path}: has no grid or table of numbers, such as 1,-1,0.5 on each line")
+    raise NoDataError(
+        f"{path}: has no grid or table of numbers, such as 1,-1,0.5 on each line; "
+        "if numbers name its columns, give header=True"
+    )
 
 
 def _lines_of_names(
-    top: dict[int, str], separator: str, samples: list[list[str]], known: Collection[str]
+    top: dict[int, str],
+    separator: str,
+    samples: list[list[str]],
+    known: Collection[str],
+    is_sure: bool,
 ) -> dict[int, list[str]]:
     """The lines above the first row that have words where the rows have numbers."""
     row = max(reversed(samples), key=lambda cells: len(_numeric(cells)))
     numeric, found = _numeric(row), dict[int, list[str]]()
     for at, line in top.items():
         names = _fitted(line, separator, row)
-        heads = [names[column] for column in numeric if names and names[column]]
-        words = sum(is_word(name) or folded(name) in known for name in heads)
-        are_units = found and heads and all(map(_UNIT, heads))
+        heads = {column: names[column] for column in numeric if names and names[column]}
+        words = sum(map(is_word, heads.values()))
+        is_full = 2 * len(heads) > len(numeric)
+        # A title may have numbers, and so may a line that groups the columns.
+        is_row = is_full and (found or not (words or (row[0] and not names[0])))
+        if not found:  # The first may have names that are known, years, or such as 10%.
+            words += sum(
+                folded(name) in known
+                or (number(name) in YEARS and words > 0)
+                or (number(name) is None and number(row[column]) is not None)
+                for column, name in heads.items()
+                if not is_word(name)
+            )
+        are_units = found and heads and all(map(_UNIT, heads.values()))
         if are_units or (2 * words > len(heads) and 2 * words >= len(numeric)):
             found[at] = names
-        elif 2 * len(heads) > len(numeric):
+        elif is_sure and not found and is_full:
+            return {at: names}
+        elif is_row:
             break
     return found
 
@@ -295,7 +310,8 @@ def _numeric(cells: list[str]) -> list[int]:
 def _fitted(line: str, separator: str, row: list[str]) -> list[str]:
     """The cells of `line` as a name for each of the row's; none if they do not fit it."""
     cells, width = split_cells(re.sub("^[#%] ", "", line), separator), len(rstrip_cells(row))
-    if len(cells) == len(row) - 1 > 0 and (is_word(row[0]) or '"' in line) and row[-1]:
+    is_by_r = '"' in line or (separator in " \t" and is_word(row[0]))
+    if len(cells) == len(row) - 1 > 0 and is_by_r and row[-1]:
         cells.insert(0, "")  # R has no name for the column of row names.
     names = list(map(unescaped, rstrip_cells(cells)))
     fits = min(2, width) <= len(names) <= len(row) and len(cells) >= width

@@ -5,18 +5,16 @@ Every reader of text starts here, so all take the same encodings and separators.
 
 import csv
 import io
+import json
 import math
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-import numpy as np
-
 from hopfield.core.aliases import FilePath, Label
 from hopfield.core.errors import LimitError
 from hopfield.core.wording import printable
 from hopfield.files.opening import read_bytes, require_text
-from hopfield.files.sources import numeric_labels
 from hopfield.files.text.workbooks import is_workbook, sheet_as_text
 from hopfield.patterns.numerals import number
 from hopfield.patterns.tables import is_total
@@ -173,10 +171,8 @@ def as_labels(texts: Sequence[str]) -> list[Label] | None:
     """Numbers if all are written as Python writes those, and else text. An empty one is None."""
     if not any(texts):
         return None
-    if all(map(_WHOLE.fullmatch, filter(None, texts))):
-        return [int(text) if text else None for text in texts]
     if all(_WHOLE.fullmatch(text) or _is_float(text) for text in filter(None, texts)):
-        return numeric_labels(np.array([text or "nan" for text in texts], float))
+        return [json.loads(text or "null") for text in texts]
     return [unescaped(text) or None for text in texts]
 
 

@@ -3,6 +3,7 @@
 from collections import UserString
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -19,26 +20,44 @@ from hopfield.files.sources import (
     refuse_weights,
     split_labels,
 )
-from hopfield.files.text.delimited import TextTable
+from hopfield.files.text.delimited import TextTable, table_under_header
 from hopfield.files.text.layout import CAPTION, ROW, Grid
-from hopfield.files.text.lines import as_labels, csv_text, escaped_label, rstrip_cells, unescaped
+from hopfield.files.text.lines import (
+    as_labels,
+    csv_text,
+    escaped_label,
+    rstrip_cells,
+    split_cells,
+    unescaped,
+)
 from hopfield.files.text.symbols import UNKNOWN
 from hopfield.patterns.coding import is_binary
 from hopfield.patterns.columns import Table
 from hopfield.patterns.numerals import is_word, number
-from hopfield.patterns.tables import Header, Selection, folded, is_id_name, is_label_name, select
+from hopfield.patterns.tables import (
+    YEARS,
+    Header,
+    Selection,
+    folded,
+    is_id_name,
+    is_label_name,
+    select,
+)
 
-_YEARS = range(1800, 2200)
+_BITS = {-1, 0, 1, 255}
 _LONG_COUNT = 8
 """A shorter row of 1, 2, 3, ... is the usual first row of an exercise."""
 
 
 def read_table(text: TextTable, lines: list[str], request: Request) -> Source:
     """The patterns in a table that was found in `lines`."""
-    if not text.header and (
-        request.header or (request.header is None and _has_header_of_numbers(text))
-    ):
-        text = text.with_first_row_as_header()
+    if not text.header and request.header:
+        raise text.error(text.rows[0], "is no header over the rows below it; leave out header=")
+    if not text.header and request.header is None:
+        _refuse_short_header(text, lines)
+        if _has_header_of_numbers(text, request):
+            text = table_under_header(text.path, lines, is_sure=True) or text
+    text = replace(text, mark=request.decimal)
     span = _span(text, request)
     if grids := _grids(text, lines, len(span), request):
         return _read_grids(text, grids, span, request)
@@ -49,28 +68,56 @@ def read_table(text: TextTable, lines: list[str], request: Request) -> Source:
     return _read_rows(text, found, request)
 
 
-def _has_header_of_numbers(text: TextTable) -> bool:
+def _has_header_of_numbers(text: TextTable, request: Request) -> bool:
     """Whether a first row such as 0, 1, 2 or 2019, 2020 is a header. In doubt, it is refused."""
     first = text.cells(text.rows[0])
-    whole = [int(cell) for cell in first if cell.isdecimal() and len(cell) < 10]
-    if len(whole) < max(2, len(first) - 2) or whole != sorted(set(whole)) or len(text.rows) == 1:
+    label = {"first": 0, "last": len(first) - 1}.get(request.labels or "")
+    places = [at for at, cell in enumerate(first) if cell and number(cell) is not None]
+    values = [number(first[at]) or 0 for at in places if at != label]
+    others = [cells for cells in text.samples if rstrip_cells(cells) != first]
+    is_row = len(set(values)) < max(2, len(values)) or set(values) <= _BITS
+    if is_row or not others or len(first) > len(others[0]):
         return False
-    below = {cell for cells in text.samples if rstrip_cells(cells) != first for cell in cells[1:-1]}
-    are_bits = below and set(map(number, below)) <= {-1, 0, 1, 255}
-    are_decimals = below and all("." in cell for cell in below)
+    below = {cells[at] for cells in others for at in places if at != label}
+    are_bits, are_decimals = set(map(number, below)) <= _BITS, all("." in cell for cell in below)
+    is_labelled = any(_has_names(text, end) for end in (0, -1))
     has_corner = is_label_name(first[-1]) or is_label_name(first[0]) or is_id_name(first[0])
-    are_years = whole[0] in _YEARS and whole[-1] in _YEARS
-    counts = len(whole) > 2 and whole[0] < 2 and whole[-1] - whole[0] == len(whole) - 1
-    if (counts and (are_bits or (are_decimals and not whole[0]))) or (
+    are_years = set(values) <= YEARS and not set(map(number, below)) <= YEARS
+    are_whole = all(value % 1 == 0 for value in values) and len(values) >= len(first) - 2
+    counts = are_whole and _step(first) == 1 and values[0] in (0, 1)
+    if (counts and (are_bits or (are_decimals and not values[0]))) or (
         has_corner and (counts or are_years)
     ):
         return True
-    is_exercise = whole[0] == 1 and len(whole) < _LONG_COUNT
-    is_apart = whole[0] > 1 and ((has_corner and first[0]) or (are_decimals and len(whole) > 3))
-    if are_years or is_apart or (counts and not is_exercise):
+    # Such as wavelengths, times or the numbers of questions.
+    are_steps = is_labelled and (has_corner or _step(first) not in (0, _step(others[0])))
+    are_apart = are_whole and are_decimals and len(values) > 3 and values == sorted(values)
+    is_exercise = values[0] == 1 and len(values) < _LONG_COUNT
+    if are_years or are_steps or ((counts or are_apart) and not is_exercise):
+        if request.bits:
+            return True
         fix = "say which with header=True or header=False"
         raise text.error(text.rows[0], f"could be a header or a pattern; {fix}")
     return False
+
+
+def _step(cells: list[str]) -> float:
+    """The step between three or more evenly spaced numbers; else 0."""
+    values = [value for cell in cells if cell and (value := number(cell)) is not None]
+    steps = {round(after - before, 9) for before, after in pairwise(values)}
+    return steps.pop() if len(values) > 2 and len(steps) == 1 else 0
+
+
+def _refuse_short_header(text: TextTable, lines: list[str]) -> None:
+    """Rows outgrow their header where a comma that belongs to a number has cut it in two."""
+    top, width = text.rows[0], len(text.cells(text.rows[0]))
+    names = split_cells(lines[top - 1], ",") if top and text.separator == "," else []
+    if max(2, width / 2) < len(names) < width and all(map(is_word, names)):
+        raise text.error(
+            top,
+            f"this row has {width} cells, but the line above names {len(names)}; put numbers that "
+            "have commas in quotes, or skip that line with header=False",
+        )
 
 
 def _span(text: TextTable, request: Request) -> range:
@@ -122,7 +169,9 @@ def _read_rows(text: TextTable, found: Selection, request: Request) -> Source:
     skipped = _skipped_lines(text)
     values = downcast(_as_patterns(cells, text, request, header))
     found.report(skipped)
-    style = TableStyle(text.separator, None, place in ("last", "one-hot"), bool(text.header))
+    style = TableStyle(
+        text.separator, text.decimal, None, place in ("last", "one-hot"), bool(text.header)
+    )
     if values.shape != cells.shape:  # Any labels named the cells of patterns in columns.
         return Source(text.path, values, style, None, False, *_faults(cells, table.places))
     if header and labels == list(header.names) and not request.size:
@@ -131,7 +180,7 @@ def _read_rows(text: TextTable, found: Selection, request: Request) -> Source:
         # One column shows no separator, but the columns that it lacks will need one.
         lone = "\t" if text.path.suffix.lower() == ".tsv" else ","
         separator = lone if len(table.names) == 1 else text.separator
-        style = TableStyle(separator, fields=_fields(found))
+        style = TableStyle(separator, text.decimal, fields=_fields(found))
     else:
         header = None
     gap, stray = _faults(cells, table.places)
@@ -244,7 +293,7 @@ def _read_grids(text: TextTable, grids: list[Grid], span: range, request: Reques
     values = downcast(cells).reshape(len(grids), *([-1] if is_flat else [-1, len(span)]))
     if len(values) == 1 and not request.size:
         refuse_weights(text.path, values[0])
-    style = TableStyle(text.separator, len(span), after)
+    style = TableStyle(text.separator, text.decimal, len(span), after)
     return Source(text.path, values, style, labels, False, *_faults(cells, table.places))
 
 
@@ -276,9 +325,10 @@ class Field(NamedTuple):
 
 @dataclass(frozen=True)
 class TableStyle:
-    """A table's separator and arrangement."""
+    """A table's marks and arrangement."""
 
     separator: str = ","
+    decimal: str = "."
     grid_width: int | None = None
     labels_last: bool = False
     header: bool | None = None
@@ -324,6 +374,8 @@ class TableStyle:
         else:
             is_bare = not (labels or self.fields or unknown.any()) and _are_plain_rows(rows)
             lines = self._rows(cells, labels)[is_bare if self.header is None else not self.header :]
+        if self.decimal == ",":  # To a spreadsheet that writes so, 1.125 is 1125.
+            lines = [list(map(_with_comma, line)) for line in lines]
         return csv_text(lines, self.separator).encode()
 
     def _rows(self, cells: Array, labels: list[Label] | None) -> list[Sequence[Any]]:
@@ -362,6 +414,10 @@ def _are_plain_rows(rows: Array) -> bool:
 
 def _shortest(cell: Any) -> Any:
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
+
+
+def _with_comma(cell: Any) -> Any:
+    return UserString(str(cell).replace(".", ",")) if isinstance(cell, float) else cell
 
 
 def _text(text: str) -> object:

@@ -12,10 +12,11 @@ from hopfield.core.errors import InputError
 from hopfield.core.progress import log
 from hopfield.files.opening import decoding, in_child
 from hopfield.files.sources import NoDataError
+from hopfield.patterns.numerals import spelled
 
 _TABLE = re.compile(r"\S\t+\S|^\t*-?[\d.]+\t*$", re.MULTILINE).search
 """Finds two cells in a row, or a number by itself."""
-_MAY_FAIL = re.compile(rb't="e"|[<:]f[ >]').search
+_HAS_FORMULA = re.compile(rb"[<:]f[ >]").search
 _MEMBERS = (b"xl/workbook.", b"application/vnd.oasis.opendocument.spreadsheet")
 
 
@@ -29,7 +30,7 @@ def is_workbook(data: bytes) -> bool:
 def sheet_as_text(path: FilePath, data: bytes, name: str | None) -> str:
     """The named sheet, or the only one that is more than notes, with tabs between its cells."""
     with decoding(path, "workbook"):
-        sheets = in_child(_sheets, data)
+        sheets, errors = in_child(_sheets, data)
     if not sheets:
         raise NoDataError(f"{path}: its sheets are empty")
     tables = [key for key, text in sheets.items() if _TABLE(text)] or list(sheets)
@@ -41,45 +42,55 @@ def sheet_as_text(path: FilePath, data: bytes, name: str | None) -> str:
         listed = ", ".join(map(repr, list(sheets)[:12]))
         raise InputError(f"{path}: has the sheets {listed}; pick one with array=")
     with decoding(path, "workbook"):
-        faults = in_child(_failed_cells, data, name) if b"xl/workbook.xml" in data else []
-    if faults:
+        bare = in_child(_bare_formulas, data, name) if b"xl/workbook.xml" in data else []
+    if faults := errors[name] + bare:
         listed = ", ".join(faults[:5]) + ", ..." * (len(faults) > 5)
         raise InputError(f"{path}: {listed}; mend that in a spreadsheet program, and save it there")
     return sheets[name]
 
 
-def _sheets(data: bytes) -> dict[str, str]:
-    from python_calamine import CalamineWorkbook
+def _sheets(data: bytes) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """The text of each that is not empty, and its errors in words. #N/A is a hole."""
+    from python_calamine import CalamineWorkbook, CellError
 
-    book, sheets = CalamineWorkbook.from_filelike(io.BytesIO(data)), {}
+    book, sheets, errors = CalamineWorkbook.from_filelike(io.BytesIO(data)), {}, {}
     for name in book.sheet_names:
-        text = io.StringIO()
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+        sheet = book.get_sheet_by_name(name)
+        rows: Any = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        errors[name] = [
+            f"{_letters(at)}{line} holds the error {cell.value}"
+            for line, row in enumerate(rows, 1)
+            for at, cell in enumerate(row)
+            if isinstance(cell, CellError) and cell.value != "#N/A"
+        ]
+        writer = csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n")
         writer.writerows(map(_as_typed, row) for row in rows)
         if text.getvalue().strip():
             sheets[name] = text.getvalue()
-    return sheets
+    return sheets, errors
 
 
-def _as_typed(cell: Any) -> Any:
+def _as_typed(cell: Any) -> str:
     """A workbook holds the label 7 as 7.0."""
-    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+    is_whole = isinstance(cell, float) and cell.is_integer()
+    return spelled(int(cell) if is_whole else getattr(cell, "value", cell))
 
 
-def _failed_cells(data: bytes, name: str) -> list[str]:
-    """An .xlsx sheet's errors and formulas with no value, which calamine reads as empty."""
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def _bare_formulas(data: bytes, name: str) -> list[str]:
+    """An .xlsx sheet's formulas that were never computed, which calamine reads as empty."""
     book = zipfile.ZipFile(io.BytesIO(data))
     sheets = ElementTree.XML(book.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     keys = next(sheet.attrib for sheet in sheets if sheet.get("name") == name)
     key = next(value for field, value in keys.items() if field.endswith("}id"))
     links = ElementTree.XML(book.read("xl/_rels/workbook.xml.rels"))
     target = next(link.attrib["Target"] for link in links if link.get("Id") == key)
-    xml, faults = book.read(target[1:] if target.startswith("/") else f"xl/{target}"), []
-    for cell in ElementTree.XML(xml).iterfind(".//{*}c") if _MAY_FAIL(xml) else ():
-        value = cell.findtext("{*}v")
-        if cell.get("t") == "e" and value != "#N/A":  # That one is a hole.
-            faults.append(f"{cell.get('r')} holds the error {value}")
-        elif not value and cell.get("t") != "str" and cell.find("{*}f") is not None:
-            faults.append(f"{cell.get('r')} is a formula with no value")
-    return faults
+    xml = book.read(target[1:] if target.startswith("/") else f"xl/{target}")
+    return [
+        f"{cell.get('r')} is a formula with no value"
+        for cell in (ElementTree.XML(xml).iterfind(".//{*}c[{*}f]") if _HAS_FORMULA(xml) else ())
+        if not cell.findtext("{*}v") and cell.get("t") != "str"
+    ]
