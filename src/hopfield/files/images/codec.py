@@ -195,7 +195,9 @@ def _plain(levels: Array) -> Array:
         raise ValueError("its levels are not finite, real numbers")
     if levels.ndim == 3 and levels.shape[2] in (2, 4):
         levels = _over_white(levels)
-    return levels[..., 0].copy() if levels.ndim == 3 and _is_grey(levels) else levels
+    channels = np.moveaxis(levels, 2, 0) if levels.ndim == 3 else [levels]
+    is_grey = all((channel == channels[0]).all() for channel in channels[1:])
+    return np.ascontiguousarray(channels[0]) if is_grey else levels
 
 
 def _levels(image: Image.Image) -> Array:
@@ -216,9 +218,3 @@ def _over_white(levels: Array) -> Array:
         return colours
     darkness = (full - colours).astype(np.uint32) * opacity
     return np.asarray(full - (darkness + full // 2) // full, levels.dtype)
-
-
-def _is_grey(levels: Array) -> bool:
-    """A colour photograph gives itself away in its middle row."""
-    parts, others = (levels[len(levels) // 2], levels), range(1, levels.shape[2])
-    return all((part[..., 0] == part[..., channel]).all() for part in parts for channel in others)
