@@ -228,9 +228,17 @@ def test_a_column_of_quantities_is_neither_labels_nor_dropped(stored, cell):
 
 @pytest.mark.parametrize(
     "names",
-    [["01/2024", "11/2024"], ["2019/20", "2020/21"], ["1.2.2024", "1.3.2024"], ["1st", "2nd"]],
+    [
+        ["01/2024", "11/2024"],
+        ["2019/20", "2020/21"],
+        ["1.2.2024", "1.3.2024"],
+        ["1st", "2nd"],
+        ["4th", "5th"],
+        ["1a", "2a"],
+        ["1_left", "2_left"],
+    ],
 )
-def test_dates_are_no_numbers(stored, names):
+def test_dates_and_numbered_names_are_no_numbers(stored, names):
     assert stored("when,a,b|{},1,2|{},3,5".format(*names)) == ([[1, 2], [3, 5]], names, ["a", "b"])
 
 
@@ -307,6 +315,14 @@ def test_titles_and_units_do_not_hide_the_header(saved, top):
 @pytest.mark.parametrize("names", [["area", "2020"], ["10%", "20%"], ["<5", "5-10"]])
 def test_names_may_look_like_numbers(stored, names):
     assert stored("land,{},{}|x,7,1|y,8,4".format(*names)) == ([[7, 1], [8, 4]], ["x", "y"], names)
+
+
+@pytest.mark.parametrize("form", ["0{}/2024", "0{}.2024", "2024-0{}", "2024-01-0{}", "{}.1.2024"])
+@pytest.mark.parametrize("labels", [None, ["x", "y"]])
+def test_dates_may_name_the_columns(tmp_path, form, labels):
+    names, rows = [form.format(at) for at in (1, 2, 3)], [[7, 1, 3], [8, 4, 2]]
+    read = hf.read_patterns(hf.write_patterns(tmp_path / "a.csv", rows, labels, columns=names))
+    assert (read.values.tolist(), read.labels, read.columns) == (rows, labels, names)
 
 
 def test_a_number_that_a_comma_has_cut_is_refused(saved):

@@ -26,8 +26,9 @@ is_grouped = re.compile(
     r"[-+\u2212]?[1-9]\d{0,2}([., '\u2019\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?"
 ).fullmatch
 
-is_month = re.compile(r"(\d?\d/|[01]\d\.)(19|20)\d\d|(19|20)\d\d/\d\d?").fullmatch
+is_month = re.compile(r"(\d?\d/|0\d\.|1[0-2]\.)(19|20)\d\d|(19|20)\d\d/\d\d?").fullmatch
 """Or a season, as in 2019/20. By itself, such a cell reads as a number."""
+UNIT = r"%|°.?|[kcmµ]?[mgsl][23²³]?(?:/\w+)?"
 
 _TRUTHS = {
     **dict.fromkeys(["TRUE", "True", "true", "WAHR", "WAAR", "VRAI", "VERO", "VERDADERO"], 1.0),
@@ -39,8 +40,11 @@ _NEARLY_A_NUMBER = re.compile(
     r"|#[¡¿]?[A-Z/0]+[!?]|Err:\d+|[-\u2013\u2014]|[\d.]*/[\d.?]*|\[[-+\d.,e\s]+\]"
 ).fullmatch
 """With a currency or a percent sign; a spreadsheet's error, a dash, half a fraction, or a list."""
-_QUANTITY = re.compile(rf"[-+]?{_DIGITS}(\S{{1,4}})|([A-Z]{{3}})\s-?\d[\d',.]*[.,]\d\d").fullmatch
-"""`5 kg`, or `CHF 5.50`."""
+_QUANTITY = re.compile(
+    rf"[-+]?{_DIGITS}((?<=\s)\S{{1,4}}|{UNIT}|[kM]?(?:Hz|Pa|W)|nm|lbs?|ft|oz|min)"
+    r"|([A-Z]{3})\s-?\d[\d',.]*[.,]\d\d"
+).fullmatch
+"""`5 kg`, `5kg` or `CHF 5.50`, but not a name such as `5a` or `5th`."""
 _ENOUGH = 1000
 """So many cells show what kind they are, and how they are written."""
 
@@ -63,6 +67,11 @@ def is_word(cell: str) -> bool:
     return number(cell) is None and not _NEARLY_A_NUMBER(cell)
 
 
+def is_surely_month(cell: str) -> bool:
+    """Whether a month is written as a measurement hardly ever is."""
+    return bool(is_month(cell)) and not cell.startswith(("10.", "11.", "12."))
+
+
 def are_words(column: Iterable[str]) -> bool:
     """Whether a column has more different words than numbers. With fewer, they are slips.
 
@@ -72,7 +81,7 @@ def are_words(column: Iterable[str]) -> bool:
     cells = cells[:: len(cells) // _ENOUGH + 1]
     units = {found and (found[1] or found[2]) for found in map(_QUANTITY, cells)}
     if len(cells) > 1 and all(map(is_month, cells)):
-        return any("/" in cell or cell[0] == "0" for cell in cells)
+        return any(map(is_surely_month, cells))
     is_quantity = len(cells) > 1 and len(units) == 1 and all(units)
     return not is_quantity and 2 * sum(map(is_word, cells)) > len(cells)
 

@@ -32,18 +32,22 @@ from hopfield.files.text.lines import (
 )
 from hopfield.patterns.columns import Table
 from hopfield.patterns.numerals import (
+    UNIT,
     decimal_mark,
     has_two_readings,
     is_grouped,
     is_month,
+    is_surely_month,
     is_word,
     number,
 )
 from hopfield.patterns.tables import YEARS, folded, is_total
 
 _PLAIN = re.compile(r"[-+\d][-+\d.,;\s]*").fullmatch
+_DATES = re.compile(r"\b(\d+(?:-\d+)+|\d+\.\d+\.\d+|0\d\.\d{4})").findall
+"""Or ranges, in a line that is `_PLAIN`. One is a label, and several are names of columns."""
 _SIZE = re.compile(r"[1-9][0-9]{0,8}").fullmatch
-_UNIT = re.compile(r"-|\(\D.*\)|\[.*\]|%|°.?|[kcmµ]?[mgsl][23²³]?(/\w+)?").fullmatch
+_UNIT = re.compile(rf"-|\(\D.*\)|\[.*\]|{UNIT}").fullmatch
 """A cell of a row of units, which stands between the header and the numbers."""
 _MARKED = (re.compile(r"[.,]\d").search, re.compile(r'\.\d|"[^",]*,\d').search)
 """Find a mark within a number. Between commas, one with a comma is quoted."""
@@ -215,7 +219,8 @@ def table_under_header(
     """
     top = list(islice((at for at, line in enumerate(lines) if line.strip(' \t,;"')), _TOP))
     known = set(map(folded, known))
-    if not (known or is_sure) and all(_PLAIN(lines[at][:_LONG]) for at in top):
+    starts = [lines[at][:_LONG] for at in top]
+    if not (known or is_sure) and all(_PLAIN(line) and not _DATES(line)[1:] for line in starts):
         return None
     for separator in SEPARATORS:
         samples = _samples(lines, separator)
@@ -271,10 +276,11 @@ def _lines_of_names(
         is_full = 2 * len(heads) > len(numeric)
         # A title may have numbers, and so may a line that groups the columns.
         is_row = is_full and (found or not (words or (row[0] and not names[0])))
-        if not found:  # The first may have names that are known, years, or such as 10%.
+        if not found:  # The first may have names that are known, years, months, or such as 10%.
             words += sum(
                 folded(name) in known
                 or (number(name) in YEARS and words > 0)
+                or (is_surely_month(name) and not is_month(row[column]))
                 or (number(name) is None and number(row[column]) is not None)
                 for column, name in heads.items()
                 if not is_word(name)
