@@ -8,10 +8,8 @@ features last. In a mask, True is padding.
 from hopfield.core.errors import needs_extra
 
 with needs_extra("torch"):
-    from hopfield.nn.association import Association
     from hopfield.nn.conversion import from_hflayers
-    from hopfield.nn.lookup import Lookup
-    from hopfield.nn.pooling import Pooling
+    from hopfield.nn.layers import Association, Lookup, Pooling
     from hopfield.nn.retrieval import energy, retrieve
 
 __all__ = ["Association", "Lookup", "Pooling", "energy", "from_hflayers", "retrieve"]

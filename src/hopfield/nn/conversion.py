@@ -10,14 +10,19 @@ from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
-from torch.nn import LayerNorm, Module
+from torch.nn import Module
 from torch.nn.functional import layer_norm
 
 from hopfield.core.errors import InputError
-from hopfield.nn.folding import Affine
-from hopfield.nn.heads import Job, Role
-from hopfield.nn.masks import Masks, padding_bias, with_pairs, without_padding
-from hopfield.nn.shapes import check_shape, each_once, known
+from hopfield.nn.heads import Affine, Job, Role
+from hopfield.nn.inputs import (
+    Masks,
+    check_shape,
+    each_once,
+    padding_bias,
+    with_pairs,
+    without_padding,
+)
 from hopfield.nn.update import Update
 
 _KINDS = ("Hopfield", "HopfieldPooling", "HopfieldLayer")
@@ -75,11 +80,6 @@ class Converted(Module):
         self._widths = core.embed_dim, core.kdim, core.vdim
         self._keys_width = core.virtual_hopfield_dim
         self._values_width = core.virtual_pattern_dim
-        self._can_stack = (
-            core.in_proj_weight is not None
-            and self._keys_width == self._values_width
-            and not any((*self._is_static, self._is_connected))
-        )
         for name in (*_SIZES, *(f"{role}_dim" for role in _ROLES)):
             if hasattr(module, name):
                 setattr(self, name, getattr(module, name))
@@ -161,46 +161,22 @@ class Converted(Module):
         return state, stored, values
 
     def _roles(self, state: Tensor, stored: Tensor, values: Tensor) -> tuple[Role, Role, Role]:
-        norms = [getattr(self._inner, f"norm_{role}") for role in _ROLES]
-        # With few rows, most of the work would be to join three gradients of `in_proj_weight`.
-        can_stack = self._can_stack and state is stored is values
-        if can_stack and known(state.shape[0] * state.shape[1] < self._keys_width):
-            query, key, value = self._stacked(state, norms)
-        else:
-            query, key, value = self._apart(state, stored, values, norms)
+        roles = []
+        inputs = zip(
+            _ROLES, (state, stored, values), self._widths, self._projections(), strict=True
+        )
+        for name, rows, width, projection in inputs:
+            check_shape(name, rows, *rows.shape[:-1], "features" if projection is None else width)
+            norm = getattr(self._inner, f"norm_{name}")
+            roles.append(Role(rows if norm is None else norm(rows), projection))
+        query, key, value = roles
+        if query.projection is None and self.heads > 1:
+            query = Role(query.rows.tile(self.heads))
+        if self._is_connected:
+            value = Role(Role(value.rows, key.projection).projected(), value.projection)
         if self._head_eps is not None:
             query, key = self._normalised_in_heads(query), self._normalised_in_heads(key)
         return query, key, value
-
-    def _stacked(self, rows: Tensor, norms: list[LayerNorm | None]) -> list[Role]:
-        """One input in all three roles, projected by one product."""
-        check_shape("input", rows, "batch", "patterns", self._widths[0])
-        core = self._inner.association_core
-        inputs = torch.stack([rows if norm is None else norm(rows) for norm in norms])
-        weights, columns = (
-            core.in_proj_weight.view(3, self._keys_width, -1),
-            inputs.flatten(1, 2).mT,
-        )
-        if core.in_proj_bias is None:
-            product = torch.bmm(weights, columns)
-        else:
-            product = torch.baddbmm(core.in_proj_bias.view(3, -1, 1), weights, columns)
-        parts = product.mT.contiguous().view(3, *rows.shape[:2], self._keys_width)
-        return [Role(part) for part in parts.unbind()]
-
-    def _apart(
-        self, state: Tensor, stored: Tensor, values: Tensor, norms: list[LayerNorm | None]
-    ) -> list[Role]:
-        to_queries, to_keys, to_values = maps = self._projections()
-        inputs = zip(_ROLES, (state, stored, values), self._widths, maps, strict=True)
-        for name, rows, width, projection in inputs:
-            check_shape(name, rows, *rows.shape[:-1], "features" if projection is None else width)
-        query, key = _role(state, norms[0], to_queries), _role(stored, norms[1], to_keys)
-        if to_queries is None and self.heads > 1:
-            query = Role(query.projected().tile(self.heads))
-        if self._is_connected:
-            return [query, key, Role(_role(values, norms[2], to_keys).projected(), None, to_values)]
-        return [query, key, _role(values, norms[2], to_values)]
 
     def _projections(self) -> list[Affine | None]:
         """Those of the roles that are not static lie one after another in `in_proj_weight`."""
@@ -250,18 +226,6 @@ class _StoppingUpdate(Update):
                 change = torch.linalg.matrix_norm(weights.detach() - before.detach(), keepdim=True)
                 is_moving = is_moving & (change.amax(0) > self.tolerance)
         return weights
-
-
-def _role(rows: Tensor, norm: LayerNorm | None, projection: Affine | None) -> Role:
-    """With many rows, a norm's gain and bias go into the projection, and roles share the rest."""
-    if norm is None:
-        return Role(rows, None, projection)
-    # Folding saves passes over the rows, but a GPU waits longer for the calls that it adds.
-    if projection is None or not rows.is_cpu or known(rows.numel() < projection.weight.numel()):
-        return Role(norm(rows), None, projection)
-    if not norm.elementwise_affine:
-        return Role(rows, norm.eps, projection)
-    return Role(rows, norm.eps, Affine(projection.weight * norm.weight, projection(norm.bias)))
 
 
 def _copy_parameters(source: Module, target: Module) -> None:

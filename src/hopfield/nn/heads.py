@@ -1,11 +1,11 @@
 """From the inputs into the heads, through the update and back, in the cheapest order.
 
-Inputs are (batch, rows, features), or (rows, features) if the whole batch shares them. Three
-savings leave the result as it is:
+Inputs are (batch, rows, features), or (rows, features) if the whole batch shares them. Shared
+patterns are projected once, and the whole batch's states meet them as one set. With few states the
+projections are folded into the update, and the patterns are never projected:
 
-- A tensor is normalised once, however many roles it has.
-- Shared patterns are projected once, and the whole batch's states meet them as one set.
-- With few states the patterns are never projected; see `folding`.
+    q'(W x) = (W'q)'x               the keys' projection goes into the query
+    sum of p (W x) = W sum of p x   and the values' projection comes after the mean
 """
 
 from dataclasses import replace
@@ -14,19 +14,26 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 from torch.nn import Linear, Module
-from torch.nn.functional import layer_norm, linear
+from torch.nn.functional import linear
 
-from hopfield.nn.folding import Affine, Patterns, folded
-from hopfield.nn.masks import Masks
-from hopfield.nn.shapes import known
+from hopfield.nn.inputs import Masks, each_once, known
 from hopfield.nn.update import Update
 
 
+class Affine(NamedTuple):
+    """The weights of a linear map."""
+
+    weight: Tensor
+    bias: Tensor | None
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        return linear(rows, self.weight, self.bias)
+
+
 class Role(NamedTuple):
-    """An input and its way into the heads: a LayerNorm if it has an `eps`, then a linear map."""
+    """An input and its way into the heads."""
 
     rows: Tensor
-    eps: float | None = None
     projection: Linear | Affine | None = None
 
     @property
@@ -39,14 +46,8 @@ class Role(NamedTuple):
             return None
         return Affine(found.weight, found.bias)
 
-    def normalised(self) -> Tensor:
-        if self.eps is None:
-            return self.rows
-        return layer_norm(self.rows, self.rows.shape[-1:], eps=self.eps)
-
     def projected(self) -> Tensor:
-        rows = self.normalised()
-        return rows if self.projection is None else self.projection(rows)
+        return self.rows if self.projection is None else self.projection(self.rows)
 
 
 class Job(NamedTuple):
@@ -61,28 +62,14 @@ class Job(NamedTuple):
 
     def run(self) -> Tensor:
         """What the heads retrieve, side by side: (batch, states, heads x features)."""
-        job = self._normalised()
-        if job._is_better_as_one_sample():
-            shape = job.state.rows.shape[:2]
-            return torch.unflatten(job._as_one_sample()._retrieved().squeeze(0), 0, shape)
-        return job._retrieved()
+        if self._is_better_as_one_sample():
+            shape = self.state.rows.shape[:2]
+            return torch.unflatten(self._as_one_sample()._retrieved().squeeze(0), 0, shape)
+        return self._retrieved()
 
     def weights(self) -> Tensor:
         """The last step's weights: (batch, heads, states, patterns)."""
         return self.update.weights(self._split(self.state), self._split(self.stored), self.masks)
-
-    def _normalised(self) -> "Job":
-        roles = self.state, self.stored, self.values
-        done: list[Role] = []
-        for role in roles:
-            twins = [
-                twin.rows
-                for other, twin in zip(roles, done, strict=False)
-                if other.rows is role.rows and other.eps == role.eps
-            ]
-            rows = twins[0] if twins else role.normalised()
-            done.append(Role(rows, None, role.projection))
-        return Job(done[0], done[1], done[2], self.heads, self.update, self.masks)
 
     def _is_better_as_one_sample(self) -> bool:
         state, stored, bias = self.state.rows, self.stored.rows, self.masks.bias
@@ -106,39 +93,20 @@ class Job(NamedTuple):
         update, bias = self.update, self.masks.in_one(self.state.rows, self.stored.rows)
         if isinstance(update.beta, Tensor):
             update = replace(update, beta=merged(update.beta))
-        state = Role(self.state.rows.flatten(0, 1), None, self.state.projection)
+        state = Role(self.state.rows.flatten(0, 1), self.state.projection)
         masks = Masks(None if bias is None else merged(bias))
         return Job(state, self.stored, self.values, self.heads, update, masks)
 
     def _retrieved(self) -> Tensor:
-        to_queries, to_keys, to_values = self.state.affine, self.stored.affine, self.values.affine
+        to_keys, to_values = self.stored.affine, self.values.affine
         if to_keys is not None and to_values is not None and self._is_cheaper_folded(to_keys):
-            patterns = Patterns(self.stored.rows, self.values.rows, to_keys, to_values)
-            return folded(self.state.projected(), patterns, self.heads, self.update, self.masks)
-        is_one_set = self.stored.rows is self.values.rows
-        if is_one_set and self.state.rows is self.stored.rows:
-            parts = self._split_together(to_queries, to_keys, to_values)
-        else:
-            parts = None
-        if parts is None:
-            stored = self._split(self.stored)
-            is_same = is_one_set and self.stored.projection is None is self.values.projection
-            parts = self._split(self.state), stored, stored if is_same else self._split(self.values)
-        return self.update.run(parts[0], parts[1], parts[2], self.masks).transpose(1, 2).flatten(2)
-
-    def _split_together(self, *maps: Affine | None) -> tuple[Tensor, ...] | None:
-        """All three roles from one product, if they are of one size and there are many rows."""
-        rows, weights = self.state.rows, [found.weight for found in maps if found is not None]
-        if len(weights) < 3 or weights[0].shape != weights[2].shape:
-            return None
-        if not known(rows.numel() > 3 * weights[0].numel()):
-            return None
-        zeros = weights[0].new_zeros(len(weights[0]))
-        biases = [zeros if found is None or found.bias is None else found.bias for found in maps]
-        product = linear(rows.flatten(0, -2), torch.cat(weights), torch.cat(biases))
-        # Split before the heads move, so that the gradients are stacked in the product's layout.
-        parts = product.view(-1, rows.shape[-2], 3, self.heads, len(zeros) // self.heads).unbind(2)
-        return tuple(part.transpose(1, 2) for part in parts)
+            inputs = self.state.projected(), self.stored.rows, self.values.rows
+            return self._folded(to_keys, to_values, *inputs)
+        state, stored = self._split(self.state), self._split(self.stored)
+        is_plain = self.stored.projection is None and self.values.projection is None
+        is_same = is_plain and self.stored.rows is self.values.rows
+        values = stored if is_same else self._split(self.values)
+        return self.update.run(state, stored, values, self.masks).transpose(1, 2).flatten(2)
 
     def _split(self, role: Role) -> Tensor:
         rows = role.projected()
@@ -158,3 +126,63 @@ class Job(NamedTuple):
             and not known(count >= patterns)
             and not known(count == 0)
         )
+
+    def _folded(
+        self, to_keys: Affine, to_values: Affine, state: Tensor, stored: Tensor, values: Tensor
+    ) -> Tensor:
+        """From projected states. A GPU's time is that of the calls, so there are few."""
+        heads, update, count = self.heads, self.update, state.shape[-2]
+        if stored.ndim == 3 and known(stored.shape[0] == 1):
+            # Plain matrix products give gradients in the rows' own layout, which add up faster.
+            stored, values = each_once(lambda rows: rows.squeeze(0), stored, values)
+        layout = _Layout(heads, count, stored.ndim == 3)
+        bias = layout.beside_scores(self.masks.in_one(state, stored))
+        beta = update.beta.view(-1, 1, 1) if isinstance(update.beta, Tensor) else update.beta
+        from_keys = to_keys.weight.view(heads, -1, stored.shape[-1])
+        state = state.reshape(-1, heads, from_keys.shape[1]).transpose(0, 1)
+        if to_keys.bias is not None:
+            # It moves no weight in one step. Its gradient should then be 0, and not missing.
+            state = state.add(to_keys.bias.view(heads, 1, -1), alpha=0)
+        for steps_left in reversed(range(update.steps)):
+            queries = layout.by_sample(torch.bmm(state * beta, from_keys))
+            weights = update.weigh(queries @ stored.mT, bias)
+            if steps_left:
+                state = _projected_mean(weights, stored, to_keys, layout)
+        mean = _projected_mean(update.dropped(weights), values, to_values, layout)
+        return mean.transpose(0, 1).reshape(-1, count, to_values.weight.shape[0])
+
+
+class _Layout(NamedTuple):
+    """Rows meet the projections by head, as (heads, batch x states, features), and the patterns by
+    sample, as (batch, heads x states, features)."""
+
+    heads: int
+    states: int
+    has_batch: bool
+
+    def by_sample(self, rows: Tensor) -> Tensor:
+        if not self.has_batch:
+            return rows.flatten(0, 1)
+        return torch.unflatten(rows, 1, (-1, self.states)).transpose(0, 1).flatten(1, 2)
+
+    def by_head(self, rows: Tensor) -> Tensor:
+        rows = torch.unflatten(rows, -2, (self.heads, self.states))
+        return rows.transpose(0, 1).flatten(1, 2) if self.has_batch else rows
+
+    def beside_scores(self, bias: Tensor | None) -> Tensor | None:
+        if bias is None:
+            return None
+        if not (known(bias.shape[1] == 1) and known(bias.shape[2] == 1)):
+            bias = bias.expand(-1, self.heads, self.states, -1)
+        bias = bias.flatten(1, 2)
+        return bias if self.has_batch else bias.squeeze(0)
+
+
+def _projected_mean(weights: Tensor, rows: Tensor, projection: Affine, layout: _Layout) -> Tensor:
+    matrices = projection.weight.view(layout.heads, -1, rows.shape[-1]).mT
+    mean = torch.bmm(layout.by_head(weights @ rows), matrices)
+    if projection.bias is None:
+        return mean
+    # After dropout, or with no pattern in sight, the weights do not add up to 1.
+    totals = layout.by_head(weights.sum(-1, keepdim=True))
+    return torch.addcmul(mean, totals, projection.bias.view(layout.heads, 1, -1))

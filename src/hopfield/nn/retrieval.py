@@ -9,17 +9,26 @@ from torch import Tensor
 from hopfield.core.errors import InputError
 from hopfield.core.options import one_of, positive_number, whole_number
 from hopfield.nn.heads import Job, Role
-from hopfield.nn.masks import Masks, as_bias, opened, without_padding
-from hopfield.nn.separations import SEPARATIONS, Separation, smooth_maximum
-from hopfield.nn.shapes import (
+from hopfield.nn.inputs import (
+    Masks,
+    as_bias,
     check_broadcasts,
     check_floats,
     check_shape,
     each_once,
+    opened,
     widened,
+    without_padding,
     wrong_shape,
 )
-from hopfield.nn.similarities import SIMILARITIES, Similarity, keys_of
+from hopfield.nn.scores import (
+    SEPARATIONS,
+    SIMILARITIES,
+    Separation,
+    Similarity,
+    keys_of,
+    smooth_maximum,
+)
 from hopfield.nn.update import Update, in_turns
 
 

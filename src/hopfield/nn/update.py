@@ -15,10 +15,8 @@ from torch.compiler import is_compiling
 from torch.nn.functional import dropout, pad, scaled_dot_product_attention
 from torch.utils.checkpoint import checkpoint
 
-from hopfield.nn.masks import Masks, opened
-from hopfield.nn.separations import Separation, separate
-from hopfield.nn.shapes import each_once, known, widened
-from hopfield.nn.similarities import Keys, Similarity, directions, keys_of, lengths
+from hopfield.nn.inputs import Masks, each_once, known, opened, widened
+from hopfield.nn.scores import Keys, Separation, Similarity, directions, keys_of, lengths, separate
 
 SCORES_AT_ONCE = 2**25
 """Past this many scores, the states take turns."""
@@ -62,13 +60,7 @@ class Update:
         return separate(scores + bias, self.separation).masked_fill(blind, 0)
 
     def dropped(self, weights: Tensor) -> Tensor:
-        if not self.dropout:
-            return weights
-        if weights.device.type != "cpu" or self.dropout == 1:
-            return dropout(weights, self.dropout)
-        # On the CPU these draws take half the time of PyTorch's own dropout.
-        is_kept = torch.rand_like(weights, dtype=torch.float32) >= self.dropout
-        return weights * is_kept.to(weights.dtype).div_(1 - self.dropout)
+        return dropout(weights, self.dropout) if self.dropout else weights
 
     def _could_overflow(self, state: Tensor) -> bool:
         """The keys of "euclidean" hold squared lengths, which float16 has only up to 256^2."""

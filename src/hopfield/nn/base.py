@@ -7,17 +7,15 @@ from typing import Any, TypedDict
 import torch
 from torch import Tensor
 from torch.nn import Linear, Module, ModuleDict, Parameter, init
+from torch.nn.functional import layer_norm
 
 from hopfield.core.errors import InputError
 from hopfield.core.options import one_of, positive_number, real_number, whole_number
 from hopfield.nn.heads import Job, Role
-from hopfield.nn.masks import Masks
-from hopfield.nn.separations import SEPARATIONS, Separation
-from hopfield.nn.shapes import each_once
-from hopfield.nn.similarities import SIMILARITIES, Similarity
+from hopfield.nn.inputs import Masks, each_once
+from hopfield.nn.scores import SEPARATIONS, SIMILARITIES, Separation, Similarity
 from hopfield.nn.update import Update
 
-_EPS = 1e-5
 _LEAST_HEAD_DIM, _LEAST_WIDTH = 16, 64
 """For one head, and for all together. Narrower layers learn slowly."""
 _NARROW, _HIDDEN_WIDTH = 32, 64
@@ -78,7 +76,7 @@ class Layer(Module):
         dtype: torch.dtype | None = None,
     ) -> None:
         super().__init__()
-        self.dim = state_dim or stored_dim
+        self.dim, self._has_own_states = state_dim or stored_dim, state_dim is None
         self.stored_dim, self.values_dim = stored_dim, values_dim
         self.heads = heads = whole_number("heads", heads)
         self.steps = whole_number("steps", steps)
@@ -164,33 +162,22 @@ class Layer(Module):
             self.separation,
             self.dropout if self.training else 0.0,
         )
-        if self.query_proj is None:
-            stored, values = each_once(self._widened, stored, values)
+        if self._has_own_states:
+            stored, values = each_once(self._prepared, stored, values)
         else:
-            state, stored, values = each_once(self._widened, state, stored, values)
-        return Job(
-            self._state_role(state),
-            self._role(stored, self.key_proj),
-            self._role(values, self.value_proj),
-            self.heads,
-            update,
-            masks,
-        )
+            state, stored, values = each_once(self._prepared, state, stored, values)
+        roles = Role(stored, self.key_proj), Role(values, self.value_proj)
+        return Job(Role(state, self.query_proj), *roles, self.heads, update, masks)
 
-    def _widened(self, rows: Tensor) -> Tensor:
+    def _prepared(self, rows: Tensor) -> Tensor:
+        """An input after its hidden layer and its norm, if it has them."""
         for width, hidden in self.hidden.items():
             if rows.shape[-1] == int(width):
                 if self.norm:
                     # Normalised rows are learned sooner, but lack their mean and scale.
-                    rows = torch.cat([rows, Role(rows, _EPS).normalised()], -1)
-                return torch.relu(hidden(rows))
-        return rows
-
-    def _state_role(self, state: Tensor) -> Role:
-        return self._role(state, self.query_proj)
-
-    def _role(self, rows: Tensor, projection: Linear | None) -> Role:
-        return Role(rows, _EPS if self.norm else None, projection)
+                    rows = torch.cat([rows, layer_norm(rows, rows.shape[-1:])], -1)
+                rows = torch.relu(hidden(rows))
+        return layer_norm(rows, rows.shape[-1:]) if self.norm else rows
 
     def _output(self, job: Job) -> Tensor:
         retrieved = job.run()

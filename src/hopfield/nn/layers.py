@@ -1,0 +1,441 @@
+"""The three layers, which differ in where their states and their patterns come from."""
+
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import Parameter, init
+
+from hopfield.core.aliases import Array
+from hopfield.core.errors import InputError
+from hopfield.core.options import known_options, whole_number
+from hopfield.nn.base import Layer, Options, size_or
+from hopfield.nn.heads import Job
+from hopfield.nn.inputs import (
+    Masks,
+    check_floats,
+    check_shape,
+    each_once,
+    for_one_sample,
+    padding_bias,
+    widened,
+    with_pairs,
+    without_padding,
+)
+from hopfield.nn.scores import keys_of
+
+if TYPE_CHECKING:
+    from hopfield.memory.modern import ModernHopfield
+
+_PATTERNS_THAT_SET_BETA = 256
+_HARMLESS_ROUNDING = 0.01
+
+
+class _NotPlain:
+    """In eval, PyTorch's encoders run their own attention unless a weight is no plain tensor."""
+
+    @classmethod
+    def __torch_function__(cls, *_: Any, **__: Any) -> Any:
+        return NotImplemented
+
+
+class Association(Layer):
+    """Each state retrieves from a set of stored patterns (Ramsauer et al. 2020).
+
+    The inputs are normalised and projected into each head, `retrieve` runs there, and the heads'
+    results are projected to the output. One step of it is a Transformer's attention, and it can be
+    the `self_attn` or `multihead_attn` of PyTorch's Transformer layers.
+
+    Args:
+        dim: the states' features.
+        heads: the number of retrievals that run side by side.
+        stored_dim: the patterns' features; `dim` by default.
+        values_dim: the values' features; `stored_dim` by default.
+        beta: the inverse temperature, or one for each head. The default is 1 / sqrt(head_dim), and
+            sqrt(head_dim) under "cosine". For widened patterns it is divided by sqrt(head_dim).
+        learn_beta: True trains each head's beta.
+        steps, similarity, separation: as in `retrieve`.
+        dropout: the share of the last step's weights that is dropped in training.
+        norm: whether each input row gets mean 0 and variance 1; the same as `project` by default.
+        project: False has no projections, and shares the features out among the heads.
+        widen: whether an input of fewer than 32 features first goes through a ReLU layer of 64,
+            which lets one head look for several kinds of pattern. Not with project=False.
+        bias: False leaves the biases out.
+        head_dim: a head's features; dim / heads by default, but at least 16 and 64 / heads.
+        value_head_dim: a head's features for the values; `head_dim` by default.
+        out_dim: the output's features; `dim` by default.
+        device, dtype: of the parameters.
+
+    Example:
+        >>> layer = nn.Association(32, heads=4, stored_dim=20)
+        >>> layer(torch.randn(8, 5, 32), torch.randn(8, 100, 20)).shape
+        torch.Size([8, 5, 32])
+    """
+
+    # What PyTorch's Transformer layers read from their attention.
+    batch_first = True
+    in_proj_weight = _NotPlain()
+    in_proj_bias = None
+    _qkv_same_embed_dim = False
+
+    @known_options
+    def __init__(
+        self,
+        dim: int,
+        heads: int = 1,
+        *,
+        stored_dim: int | None = None,
+        values_dim: int | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        dim = whole_number("dim", dim)
+        stored_dim = size_or("stored_dim", stored_dim, dim)
+        values_dim = size_or("values_dim", values_dim, stored_dim)
+        super().__init__(dim, stored_dim, values_dim, heads, **options)
+        self.reset_parameters()
+
+    def forward(
+        self,
+        state: Tensor,
+        stored: Tensor | None = None,
+        values: Tensor | None = None,
+        mask: Tensor | None = None,
+        *,
+        attn_mask: Tensor | None = None,
+        is_causal: bool = False,
+        key_padding_mask: Tensor | None = None,
+        need_weights: bool | None = None,
+    ) -> Any:
+        """Retrieve for each state. Every argument may also come without its batch axis.
+
+        Args:
+            state: (batch, states, dim).
+            stored: (batch, patterns, stored_dim); the states by default.
+            values: (batch, patterns, values_dim); the patterns by default.
+            mask: (batch, patterns), True for padding. Floats, in any mask, add to the scores.
+            attn_mask: (states, patterns) or (batch * heads, states, patterns); True forbids a pair.
+            is_causal: True lets state i see the patterns up to i only.
+            key_padding_mask: PyTorch's name for `mask`.
+            need_weights: if given, the result is a pair, as from `torch.nn.MultiheadAttention`:
+                the output, and the heads' mean weights or None.
+
+        Returns:
+            (batch, states, out_dim).
+        """
+        if mask is not None and key_padding_mask is not None:
+            raise InputError("mask= and key_padding_mask= are the same thing; give only one")
+        mask = key_padding_mask if mask is None else mask
+        job = self._read(state, stored, values, mask, attn_mask, is_causal)
+        output = self._output(job)
+        output = output if state.ndim == 3 else output[0]
+        if need_weights is None:
+            return output
+        if not need_weights:
+            return output, None
+        weights = job.weights().mean(1)
+        return output, weights if state.ndim == 3 else weights[0]
+
+    def weights(
+        self,
+        state: Tensor,
+        stored: Tensor | None = None,
+        values: Tensor | None = None,
+        mask: Tensor | None = None,
+        *,
+        attn_mask: Tensor | None = None,
+        is_causal: bool = False,
+    ) -> Tensor:
+        """Who attends to what in the last step, with gradients and before dropout.
+
+        The arguments are those of `forward`, and `values` may be left out.
+
+        Returns:
+            (batch, heads, states, patterns).
+        """
+        job = self._read(state, stored, values, mask, attn_mask, is_causal, needs_values=False)
+        return job.weights() if state.ndim == 3 else job.weights()[0]
+
+    def _read(
+        self,
+        state: Tensor,
+        stored: Tensor | None,
+        values: Tensor | None,
+        mask: Tensor | None,
+        attn_mask: Tensor | None,
+        is_causal: bool,
+        needs_values: bool = True,
+    ) -> Job:
+        stored = state if stored is None else stored
+        values = stored if values is None else values
+        check_floats("state", state)
+        check_shape("state", state, *(() if state.ndim == 2 else ("batch",)), "states", self.dim)
+        check_shape("stored", stored, *state.shape[:-2], "patterns", self.stored_dim)
+        if needs_values:
+            check_shape("values", values, *stored.shape[:-1], self.values_dim)
+        if state.ndim == 2:
+            state, stored, values = each_once(lambda rows: rows[None], state, stored, values)
+            mask = for_one_sample(mask)
+        batch, count, _ = state.shape
+        bias = padding_bias(mask, batch, stored)
+        state, stored, values = without_padding(state, stored, values, bias)
+        bias = with_pairs(bias, attn_mask, (batch, self.heads, count, stored.shape[1]), state)
+        return self._job(state, stored, values, Masks(bias, is_causal))
+
+
+class Pooling(Layer):
+    """Learned states retrieve from a bag of any size, in any order (Ramsauer et al. 2020).
+
+    It turns a set into one vector, as multiple-instance learning needs. Each head of each query
+    can look for one kind of instance.
+
+    Args:
+        dim: the instances' features.
+        heads: the number of retrievals that run side by side.
+        queries: the number of learned states, which are kept as `layer.queries`.
+        values_dim: the features of separate values; `dim` by default.
+        options: `beta`, `steps`, `dropout`, `out_dim` and the rest, as in `Association`.
+
+    Example:
+        >>> layer = nn.Pooling(32, heads=4, queries=2)
+        >>> layer(torch.randn(8, 100, 32)).shape
+        torch.Size([8, 64])
+    """
+
+    @known_options
+    def __init__(
+        self,
+        dim: int,
+        heads: int = 1,
+        queries: int = 1,
+        *,
+        values_dim: int | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        dim = whole_number("dim", dim)
+        super().__init__(None, dim, size_or("values_dim", values_dim, dim), heads, **options)
+        shape = whole_number("queries", queries), self.heads * self.head_dim
+        device, dtype = options.get("device"), options.get("dtype")
+        self.queries = Parameter(torch.empty(shape, device=device, dtype=dtype))
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        """Draw the projections and the queries anew."""
+        super().reset_parameters()
+        init.normal_(self.queries)
+
+    def forward(
+        self, bag: Tensor, mask: Tensor | None = None, *, values: Tensor | None = None
+    ) -> Tensor:
+        """Pool each bag. Every argument may also come without its batch axis.
+
+        Args:
+            bag: (batch, instances, dim).
+            mask: (batch, instances), True for padding. An empty bag gives the output's bias.
+            values: (batch, instances, values_dim), to be pooled in place of the instances.
+
+        Returns:
+            (batch, queries * out_dim).
+        """
+        pooled = self._output(self._read(bag, mask, bag if values is None else values))
+        return pooled.flatten(bag.ndim - 2)
+
+    def weights(self, bag: Tensor, mask: Tensor | None = None) -> Tensor:
+        """Which instances each query attends to, with gradients and before dropout.
+
+        The arguments are those of `forward`.
+
+        Returns:
+            (batch, heads, queries, instances).
+        """
+        weights = self._read(bag, mask, None).weights()
+        return weights if bag.ndim == 3 else weights[0]
+
+    def _read(self, bag: Tensor, mask: Tensor | None, values: Tensor | None) -> Job:
+        check_floats("bag", bag)
+        check_shape("bag", bag, *(() if bag.ndim == 2 else ("batch",)), "instances", self.dim)
+        if values is None:
+            values = bag
+        else:
+            check_shape("values", values, *bag.shape[:-1], self.values_dim)
+        if bag.ndim == 2:
+            bag, values = each_once(lambda rows: rows[None], bag, values)
+            mask = for_one_sample(mask)
+        bias = padding_bias(mask, bag.shape[0], bag)
+        return self._job(*without_padding(self.queries, bag, values, bias), Masks(bias))
+
+
+class Lookup(Layer):
+    """Each state retrieves from patterns that the layer holds and learns (Ramsauer et al. 2020).
+
+    They are `layer.patterns` and `layer.values`; `requires_grad_(False)` holds either fixed.
+
+    Args:
+        dim: the states' features.
+        patterns: how many to draw at random, or a tensor of (patterns, features) to start from.
+            The layer then has that tensor's device and dtype, unless it is given its own.
+        heads: the number of retrievals that run side by side.
+        values: what the patterns stand for: a width to draw at random, or a tensor of
+            (patterns, width). By default they stand for themselves.
+        options: `beta`, `steps`, `dropout`, `out_dim` and the rest, as in `Association`.
+
+    Example:
+        >>> layer = nn.Lookup(32, patterns=500, heads=4)
+        >>> layer(torch.randn(8, 32)).shape
+        torch.Size([8, 32])
+    """
+
+    column_means: Tensor | None
+    column_deviations: Tensor | None
+
+    @known_options
+    def __init__(
+        self,
+        dim: int,
+        patterns: int | Tensor,
+        heads: int = 1,
+        *,
+        values: int | Tensor | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        dim = whole_number("dim", dim)
+        device, dtype = options.get("device"), options.get("dtype")
+        if hasattr(patterns, "__len__"):
+            check_shape("patterns", patterns, "patterns", "features")  # type: ignore[arg-type]
+        if isinstance(patterns, Tensor):
+            device = options["device"] = patterns.device if device is None else device
+            dtype = options["dtype"] = dtype or patterns.dtype
+            count, width = patterns.shape
+        else:
+            count, width = whole_number("patterns", patterns), dim
+        if hasattr(values, "__len__"):
+            check_shape("values", values, count, "features")  # type: ignore[arg-type]
+        if isinstance(values, Tensor):
+            values_dim = values.shape[1]
+        else:
+            values_dim = width if values is None else whole_number("values", values)
+        super().__init__(dim, width, values_dim, heads, **options)
+
+        def parameter(start: int | Tensor, width: int) -> Parameter:
+            rows = torch.empty(count, width, device=device, dtype=dtype)
+            return Parameter(rows.copy_(start.detach()) if isinstance(start, Tensor) else rows)
+
+        self.patterns = parameter(patterns, width)
+        self.values = None if values is None else parameter(values, values_dim)
+        self.register_buffer("column_means", None)
+        self.register_buffer("column_deviations", None)
+        starts = {"patterns": patterns, "values": values}
+        self._drawn = [
+            name for name, start in starts.items() if not isinstance(start, Tensor | None)
+        ]
+        self.reset_parameters()
+
+    @classmethod
+    @known_options
+    def from_memory(cls, memory: "ModernHopfield", **options: Unpack[Options]) -> Self:
+        """A trainable layer that starts as one sweep of a memory's recall, on flat states.
+
+        Args:
+            memory: an `hf.ModernHopfield`, whose patterns and settings the layer takes.
+                If that has no beta, the layer gets one that singles out the nearest pattern.
+                If it scales its columns, the layer holds the patterns in standard deviations,
+                and still takes and gives states in the columns' own units.
+            options: as in `Association`, such as `steps`, `beta` or `dtype`.
+
+        Returns:
+            A `Lookup` with no norms or projections, in PyTorch's default dtype.
+
+        Example:
+            >>> memory = hf.ModernHopfield([[0.4, 0.1, 0.1], [0.9, 0.9, 0.8]])
+            >>> nn.Lookup.from_memory(memory)(torch.tensor([0.35, 0.2, 0.15])).detach()
+            tensor([0.4000, 0.1000, 0.1000])
+        """
+        if getattr(memory, "model", None) != "modern":
+            raise InputError(
+                f"from_memory takes an hf.ModernHopfield, not {type(memory).__name__}; "
+                "make one with hf.ModernHopfield(patterns)"
+            )
+        options.setdefault("similarity", memory.similarity)
+        options.setdefault("separation", memory.separation)
+        options.setdefault("project", False)
+        patterns = np.asarray(memory.patterns).reshape(memory.count, -1)
+        rows = torch.tensor(patterns, dtype=torch.float64)
+        columns = _columns(rows) if memory.scale == "columns" else None
+        rows = rows if columns is None else _standardised(rows, *columns)
+        rows = rows.to(options.get("dtype") or torch.get_default_dtype())
+        if options.get("beta") is None:
+            options["beta"] = memory.beta or _sharp_beta(memory, patterns, rows)
+        layer = cls(rows.shape[1], rows, **options)
+        if columns is not None:
+            layer.column_means, layer.column_deviations = (c.to(layer.patterns) for c in columns)
+        return layer
+
+    def reset_parameters(self) -> None:
+        """Draw the projections anew, and the patterns and values unless they were given."""
+        super().reset_parameters()
+        for name in self._drawn:
+            init.normal_(getattr(self, name))
+
+    def forward(self, state: Tensor, mask: Tensor | None = None) -> Tensor:
+        """Retrieve for each state.
+
+        Args:
+            state: (batch, ..., dim), or (dim,) for one.
+            mask: (batch, patterns). True hides a pattern from a sample, such as the sample itself.
+
+        Returns:
+            (batch, ..., out_dim).
+        """
+        output = self._output(self._read(state, mask)).reshape(*state.shape[:-1], self.out_dim)
+        if self.column_means is None or self.column_deviations is None or self.out_proj is not None:
+            return output
+        return output * self.column_deviations + self.column_means
+
+    def weights(self, state: Tensor, mask: Tensor | None = None) -> Tensor:
+        """Which patterns each state attends to, with gradients and before dropout.
+
+        The arguments are those of `forward`.
+
+        Returns:
+            (batch, heads, ..., patterns).
+        """
+        weights = self._read(state, mask).weights()
+        batch, rest = state.shape[:-1][:1], state.shape[1:-1]
+        return weights.reshape(*batch, self.heads, *rest, len(self.patterns))
+
+    def _read(self, state: Tensor, mask: Tensor | None) -> Job:
+        check_floats("state", state)
+        check_shape("state", state, *state.shape[:-1], self.dim)
+        if self.column_means is not None and self.column_deviations is not None:
+            state = _standardised(state, self.column_means, self.column_deviations)
+        if state.ndim == 1:
+            state, mask = state[None], for_one_sample(mask)
+        state = state[:, None] if state.ndim == 2 else state.flatten(1, -2)
+        bias = padding_bias(mask, state.shape[0], self.patterns)
+        values = self.patterns if self.values is None else self.values
+        return self._job(state, self.patterns, values, Masks(bias))
+
+
+def _columns(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Each column's mean and deviation. That is 0 for one that varies by rounding alone."""
+    low, high = rows.aminmax(dim=0)
+    varies = high - low > 4 * torch.finfo(rows.dtype).eps * rows.abs().amax(0)
+    return rows.mean(0), rows.std(0, correction=0) * varies
+
+
+def _standardised(rows: Tensor, means: Tensor, deviations: Tensor) -> Tensor:
+    """A constant column tells no pattern from another, so it becomes 0."""
+    return (rows - means) / deviations.where(deviations > 0, torch.inf)
+
+
+def _sharp_beta(memory: "ModernHopfield", patterns: Array, rows: Tensor) -> float:
+    """The highest beta that the memory gives to some of its own patterns, as probes.
+
+    Near-duplicates would raise it until the scores' rounding overflowed in the backward pass.
+    """
+    some = slice(None, None, memory.count // _PATTERNS_THAT_SET_BETA + 1)
+    beta = float(np.max(memory.recall(patterns[some]).beta))
+    rows = widened(rows)
+    keys = keys_of(rows[some], memory.similarity, None)
+    rounding = float(keys.scores(rows[:1], 1.0).abs().max()) * torch.finfo(rows.dtype).eps
+    return min(beta, _HARMLESS_ROUNDING / rounding) if rounding else beta
