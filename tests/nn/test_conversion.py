@@ -84,6 +84,23 @@ def test_an_untrained_layer(kind, steps, device, randn):
     assert_same(nn.from_hflayers(theirs)(rows), theirs(rows), [rows])
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_what_the_original_shares_stays_shared(kind, device, randn):
+    theirs = original(kind, device)
+    inner = getattr(theirs, "hopfield", theirs)
+    inner.norm_state_pattern = inner.norm_stored_pattern
+    inner.norm_pattern_projection.bias = inner.norm_stored_pattern.weight
+    assert_converts(shaken(theirs), randn(3, 5, 8))
+
+
+@pytest.mark.parametrize("steps", [0, 3])
+def test_float16_scores_do_not_overflow(steps, device, randn):
+    theirs = original("Hopfield", device, update_steps_max=steps, **SETTINGS["plain retrieval"])
+    ours, rows = nn.from_hflayers(theirs).half(), randn(2, 5, 8).half() * 300
+    assert ours(rows).isfinite().all()
+    assert ours.get_association_matrix(rows).isfinite().all()
+
+
 @pytest.mark.parametrize("batch_first", [True, False])
 def test_three_inputs_of_three_widths(batch_first, device, randn):
     sizes = {"stored_pattern_size": 6, "pattern_projection_size": 4, "batch_first": batch_first}

@@ -1,5 +1,7 @@
 """The three layers, against the formulas, on every path that they take."""
 
+import copy
+
 import pytest
 import torch
 from torch.nn.utils import prune
@@ -151,6 +153,13 @@ def test_a_hook_on_a_projection_is_obeyed(device, randn):
     assert_same(layer(bags), layer.out_proj.bias.expand(2, 8))
 
 
+def test_and_so_it_is_in_a_copy_and_when_compiled(device, randn):
+    layer, bags = made(nn.Pooling, device, 8, 2), randn(2, 9, 8)
+    layer.value_proj.register_forward_hook(lambda module, given, output: output * 0)
+    for twin in copy.deepcopy(layer), torch.compile(layer, fullgraph=True, backend="eager"):
+        assert_same(twin(bags), layer.out_proj.bias.expand(2, 8))
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -158,6 +167,12 @@ def test_a_hook_on_a_projection_is_obeyed(device, randn):
         (lambda: nn.Association(4)(torch.ones(2, 3, 4), torch.ones(1, 3, 4)), "stored has shape"),
         (lambda: nn.Association(4, values_dim=2)(torch.ones(2, 3, 4)), r"values .*\(2, 3, 2\)"),
         (lambda: nn.Association(4)(torch.ones(3, 4), attn_mask=torch.ones(3)), "attn_mask has"),
+        (
+            lambda: nn.Pooling(4)(
+                torch.nested.as_nested_tensor(torch.ones(2, 3, 4), layout=torch.jagged)
+            ),
+            "bag is a nested",
+        ),
         (lambda: nn.Pooling(4)(torch.ones(4)), r"bag has shape \(4,\)"),
         (lambda: nn.Pooling(4)(torch.ones(2, 3, 4), torch.ones(3, 2) > 0), r"mask .*\(2, 3\)"),
         (lambda: nn.Pooling(4)(torch.ones(2, 3, 4), torch.ones(2, 3).long()), "True for padding"),
@@ -196,3 +211,33 @@ def test_the_defaults_learn_which_bags_hold_a_chosen_byte(make):
     from benchmarks.bags import accuracy
 
     assert accuracy(make, seed=100, epochs=60) > 0.9
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"steps": 2, "separation": "sparsemax"},
+        {"steps": 3, "separation": "sparsemax", "similarity": "cosine"},
+        {"steps": 3, "separation": "entmax15", "similarity": "euclidean"},
+    ],
+    ids=lambda o: "-".join(map(str, o.values())),
+)
+def test_several_sparse_steps_learn_digits(options):
+    pixels, classes = pytest.importorskip("sklearn.datasets").load_digits(return_X_y=True)
+    pixels, classes = torch.tensor(pixels / 16).float(), torch.tensor(classes)
+    train, test = torch.randperm(len(pixels)).split(1400)
+    layer = nn.Lookup(64, 64, out_dim=10, **options)
+    optimiser = torch.optim.Adam(layer.parameters(), 3e-3)
+    for batch in train[torch.randint(len(train), (250, 64))]:
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(layer(pixels[batch]), classes[batch]).backward()
+        optimiser.step()
+    assert (layer(pixels[test]).argmax(1) == classes[test]).float().mean() > 0.9
+
+
+@pytest.mark.parametrize("separation", naive.SEPARATIONS)
+@pytest.mark.parametrize("similarity", naive.SIMILARITIES)
+@pytest.mark.parametrize("dim", [64, 400])
+def test_after_two_steps_no_pattern_starts_with_all_the_weight(dim, similarity, separation):
+    layer = nn.Lookup(dim, 64, steps=2, similarity=similarity, separation=separation)
+    assert layer.weights(torch.randn(50, dim)).amax(-1).max() < 0.9

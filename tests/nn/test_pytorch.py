@@ -2,6 +2,10 @@
 
 import copy
 import io
+import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -9,6 +13,7 @@ from torch.export import Dim
 from torch.func import functional_call, grad, vmap
 
 from hopfield import nn
+from tests.nn import ranks
 from tests.nn.naive import assert_same, shaken
 
 LAYERS = {
@@ -39,6 +44,7 @@ class Everything(torch.nn.Module):
             self.layers[0](rows, is_causal=True),
             nn.retrieve(rows, rows.flip(2), beta=2.0, similarity="cosine", mask=mask),
             nn.retrieve(rows, rows[0], beta=0.5, similarity="manhattan"),
+            nn.retrieve(rows, rows, beta=0.5, similarity="euclidean", mask=mask),
             nn.energy(rows, rows.flip(2), beta=2.0, mask=mask),
         )
 
@@ -78,15 +84,45 @@ def test_compile(device):
         torch.testing.assert_close(*results, rtol=1e-4, atol=1e-4)
 
 
-def exported(model, device):
+def exported(model, device, strict=False):
     free = {0: Dim("batch"), 1: Dim("size")}
-    return torch.export.export(model, sample(device), dynamic_shapes=(free, free))
+    return torch.export.export(model, sample(device), dynamic_shapes=(free, free), strict=strict)
 
 
-def test_export_with_free_sizes(device):
-    model, inputs = Everything().to(device).eval(), sample(device, 4, 40)
-    found = exported(model, device).module()(*inputs)
-    torch.testing.assert_close(found, model(*inputs), rtol=1e-4, atol=1e-4)
+@pytest.mark.parametrize("strict", [False, True])
+def test_export_with_free_sizes(strict, device):
+    model = Everything().to(device).eval()
+    program = exported(model, device, strict).module()
+    for shape in (4, 40), (2, 2), (2, 300):
+        inputs = sample(device, *shape)
+        torch.testing.assert_close(program(*inputs), model(*inputs), rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "make", [lambda: nn.Association(32, 4), lambda: nn.Lookup(32, 20), lambda: nn.Pooling(32, 4)]
+)
+def test_a_strict_export_of_the_defaults_takes_any_size(make):
+    layer, free = make(), [{0: Dim("batch"), 1: Dim("size")}]
+    program = torch.export.export(layer, (torch.randn(3, 5, 32),), dynamic_shapes=free, strict=True)
+    for rows in torch.randn(2, 2, 32), torch.randn(7, 200, 32):
+        torch.testing.assert_close(program.module()(rows), layer(rows))
+
+
+@pytest.mark.parametrize("similarity", ["dot", "euclidean", "cosine", "manhattan"])
+def test_one_dynamic_graph_serves_every_size(similarity, monkeypatch):
+    def job(state, stored):
+        return nn.retrieve(state, stored, beta=0.5, similarity=similarity, separation="sparsemax")
+
+    graphs = []
+    torch.compiler.reset()
+    monkeypatch.setattr("hopfield.nn.update.SCORES_AT_ONCE", 500)
+    compiled = torch.compile(
+        job, fullgraph=True, dynamic=True, backend=lambda graph, _: graphs.append(graph) or graph
+    )
+    for count, patterns in (3, 5), (40, 7), (90, 60), (2, 300):
+        inputs = torch.randn(count, 8), torch.randn(patterns, 8)
+        torch.testing.assert_close(compiled(*inputs), job(*inputs))
+    assert len(graphs) == 1
 
 
 def test_onnx(tmp_path):
@@ -174,6 +210,42 @@ def test_as_the_attention_of_pytorchs_transformer(mode, device, randn):
     with torch.set_grad_enabled(mode != "no_grad"):
         found = ours.train(mode == "train")(source, target, **masks)
     assert_same(found, theirs(source, target, **masks))
+
+
+@pytest.mark.filterwarnings("ignore:.*nested")
+@pytest.mark.parametrize("place", [0, 1, 2])
+def test_in_only_one_layer_of_an_encoder(place, device):
+    block = torch.nn.TransformerEncoderLayer(8, 2, 16, batch_first=True, device=device)
+    theirs = torch.nn.TransformerEncoder(block, 3).eval()
+    ours, (rows, padding) = copy.deepcopy(theirs), sample(device, 4)
+    ours.layers[place].self_attn = twin_of(ours.layers[place].self_attn)
+    with torch.no_grad():
+        found = [model(rows, src_key_padding_mask=padding)[~padding] for model in (ours, theirs)]
+    torch.testing.assert_close(*found)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it names Linux's loopback interface")
+def test_two_processes_train_as_one_does(tmp_path, monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    command = [sys.executable, Path(__file__).with_name("ranks.py"), tmp_path]
+    processes = [subprocess.Popen([*command, str(rank)]) for rank in range(2)]
+    try:
+        assert [process.wait(120) for process in processes] == [0, 0]
+    finally:
+        for process in processes:
+            process.kill()
+    start, expected = ranks.Model().state_dict(), ranks.trained(ranks.Model(), slice(None))
+    assert not any(
+        torch.equal(start[name], expected[name]) for name in start if "fixed" not in name
+    )
+    for rank in range(2):
+        assert_same(torch.load(tmp_path / f"{rank}.pt"), expected)
+
+
+def test_nothing_private_to_pytorch_is_used():
+    source = "".join(path.read_text() for path in Path(nn.__file__).parent.glob("*.py"))
+    used = set(re.findall(r"\.(_[a-zA-Z]\w*)", source))
+    assert not used & {*dir(torch), *dir(torch.Tensor), *dir(torch.nn.Linear(1, 1))}
 
 
 def test_multihead_attentions_own_call(device, randn):

@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
+from hypothesis import given
+from hypothesis import settings as limits
+from hypothesis import strategies as st
+from torch.overrides import TorchFunctionMode
 
 import hopfield as hf
 from hopfield import nn
@@ -68,6 +71,47 @@ def test_a_memory_with_no_beta_gives_a_layer_that_finds_the_nearest(scale):
     np.testing.assert_allclose(found, pictures[:20].reshape(20, -1), atol=1e-5 * scale)
 
 
+PLACES = np.array([[48.85, 2.35], [48.86, 2.29], [48.89, 2.34], [40.7, -74.0]])
+
+
+def test_near_patterns_stay_apart_in_float32(device):
+    layer = nn.Lookup.from_memory(hf.store(PLACES), device=device)
+    rows = torch.tensor(PLACES, dtype=torch.float32, device=device)
+    assert layer.patterns.dtype == torch.float32
+    assert torch.equal(layer(rows), rows)
+    assert layer(rows * torch.nan).isnan().all()
+
+
+@limits(max_examples=30, deadline=None, derandomize=True, database=None)
+@given(st.integers(0, 99), st.integers(-6, 0), st.integers(-9, 9), st.integers(1, 5))
+def test_every_pattern_comes_back_however_they_cluster(seed, gap, unit, width):
+    rng = np.random.default_rng(seed)
+    rows = rng.normal(size=(150, width)) * 10.0**unit
+    rows = np.vstack([rows, rows * (1 + 10.0**gap), rows[:1]]).astype(np.float32)
+    for kind in "euclidean", "manhattan":
+        layer = nn.Lookup.from_memory(hf.ModernHopfield(rows, similarity=kind))
+        torch.testing.assert_close(layer(torch.tensor(rows)), torch.tensor(rows), rtol=2e-7, atol=0)
+
+
+@the_memorys_settings
+def test_with_no_beta_that_layer_gives_what_the_memory_gives(options):
+    rng = np.random.default_rng(0)
+    rows = np.vstack([PLACES, PLACES + rng.normal(0, 1e-3, PLACES.shape)]).astype(np.float32)
+    probes = (rows + rng.normal(0, 1e-4, rows.shape)).astype(np.float32)
+    memory = hf.ModernHopfield(rows, **options)
+    found = nn.Lookup.from_memory(memory)(torch.tensor(probes)).detach()
+    np.testing.assert_allclose(found, memory.recall(probes, max_sweeps=1).states, 2e-7)
+
+
+def test_a_tie_gives_the_mean_and_sound_gradients():
+    layer = nn.Lookup.from_memory(hf.ModernHopfield([[0.0, 0, 3], [2, 0, 3]]), learn_beta=True)
+    found = layer(torch.tensor([1.0, 5, 0]))
+    found.sum().backward()
+    assert found.tolist() == [1, 0, 3]
+    assert layer.patterns.grad.eq(0.5).all()
+    assert layer.log_beta_gain.grad == 0
+
+
 @pytest.mark.parametrize("beta", [None, 0.7])
 @pytest.mark.parametrize("kind", naive.SIMILARITIES)
 def test_a_memory_that_scales_its_columns_gives_a_layer_in_their_units(kind, beta, device):
@@ -77,7 +121,7 @@ def test_a_memory_that_scales_its_columns_gives_a_layer_in_their_units(kind, bet
     memory = hf.ModernHopfield(rows, scale="columns", similarity=kind, beta=beta)
     layer = nn.Lookup.from_memory(memory, dtype=torch.float64, device=device)
     found = layer(torch.tensor(probes, device=device))
-    expected = memory.recall(probes, beta=layer.beta, max_sweeps=1).states
+    expected = memory.recall(probes, max_sweeps=1).states
     np.testing.assert_allclose(found.detach().cpu(), expected, 1e-8)
     assert torch.autograd.grad(found.sum(), layer.patterns)[0].isfinite().all()
 
@@ -138,6 +182,18 @@ def test_distances_keep_their_digits_far_from_the_origin(randn):
     torch.testing.assert_close(found, stored, rtol=0, atol=0.01)
 
 
+@pytest.mark.parametrize(("dtype", "offset"), [(torch.float32, 1e3), (torch.float64, 1e9)])
+def test_distances_keep_their_digits_beside_an_outlier_and_under_a_mask(dtype, offset, randn):
+    stored = (randn(20, 3) / 100 + offset).to(dtype)
+    stored[0] = 1e15
+    itself = torch.eye(20, dtype=torch.bool, device=stored.device)
+    distances = (stored[:, None] - stored).double().norm(dim=-1).masked_fill(itself, torch.inf)
+    options = {"beta": 1e12, "similarity": "euclidean"}
+    assert torch.equal(nn.retrieve(stored, stored, **options)[1:], stored[1:])
+    found = nn.retrieve(stored, stored, mask=itself, **options)
+    assert torch.equal(found[1:], stored[distances.argmin(1)][1:])
+
+
 def test_leading_axes_broadcast(randn):
     state, stored = randn(2, 1, 3, 4), randn(5, 6, 4)
     found = nn.retrieve(state, stored, beta=1)
@@ -148,10 +204,10 @@ def test_leading_axes_broadcast(randn):
     assert nn.energy(state[0, 0, 0], stored[0], beta=1).shape == ()
 
 
-class Largest(TorchDispatchMode):
+class Largest(TorchFunctionMode):
     size = 0
 
-    def __torch_dispatch__(self, function, types, arguments=(), options=None):
+    def __torch_function__(self, function, types, arguments=(), options=None):
         result = function(*arguments, **(options or {}))
         if isinstance(result, torch.Tensor):
             self.size = max(self.size, result.untyped_storage().nbytes() // result.itemsize)
@@ -168,7 +224,8 @@ def test_no_full_matrix_of_scores_is_built_or_kept(function, options, randn, mon
     kept = {}
 
     def keep(tensor):
-        kept[tensor.untyped_storage().data_ptr()] = tensor.untyped_storage().nbytes() // 4
+        storage = tensor.untyped_storage()
+        kept[storage.data_ptr()] = storage.nbytes() // max(tensor.itemsize, 4)
         return tensor
 
     with Largest() as largest, torch.autograd.graph.saved_tensors_hooks(keep, lambda t: t):
@@ -180,11 +237,14 @@ def test_no_full_matrix_of_scores_is_built_or_kept(function, options, randn, mon
     torch.testing.assert_close(*slopes, rtol=1e-4, atol=1e-4)
 
 
-def test_func_grad_works_when_the_states_take_turns(randn, monkeypatch):
+def test_func_transforms_work_when_the_states_take_turns(randn, monkeypatch):
     state, stored = randn(9, 3).requires_grad_(), randn(7, 3)
     monkeypatch.setattr(update, "SCORES_AT_ONCE", 20)
     slope = torch.func.grad(lambda state: nn.energy(state, stored, beta=1).sum())(state)
     assert_same(state - slope, nn.retrieve(state, stored, beta=1))
+    banks = randn(2, 7, 3).requires_grad_()
+    found = torch.func.vmap(lambda bank: nn.energy(state, bank, beta=1))(banks)
+    assert_same(found, nn.energy(state, banks, beta=1), [state, banks])
 
 
 def test_float16_distances_do_not_overflow(randn):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, TypedDict, Unpack
 
 import torch
 from torch import Tensor
@@ -11,7 +11,7 @@ from torch.nn.functional import layer_norm
 
 from hopfield.core.errors import InputError
 from hopfield.core.options import one_of, positive_number, real_number, whole_number
-from hopfield.nn.heads import Job, Role
+from hopfield.nn.heads import Job, Projection, Role
 from hopfield.nn.inputs import Masks, each_once
 from hopfield.nn.scores import SEPARATIONS, SIMILARITIES, Separation, Similarity
 from hopfield.nn.update import Update
@@ -21,6 +21,8 @@ _LEAST_HEAD_DIM, _LEAST_WIDTH = 16, 64
 _NARROW, _HIDDEN_WIDTH = 32, 64
 """A head's scores are linear, so among few features it can single out one kind of row at most,
 and a norm would take two of them away. Narrower inputs therefore get a hidden layer."""
+_LEADS = {"sparsemax": 0.5, "entmax15": 1, "softmax": 4}
+"""Half the lead that gets a score all the weight, or under softmax all but 1/3,000 of a pair's."""
 
 
 class Options(TypedDict, total=False):
@@ -51,6 +53,7 @@ class Layer(Module):
     """
 
     fixed_beta: Tensor | None
+    _takes_nearest = False
 
     def __init__(
         self,
@@ -58,36 +61,24 @@ class Layer(Module):
         stored_dim: int,
         values_dim: int,
         heads: int,
-        *,
-        beta: float | Sequence[float] | Tensor | None = None,
-        learn_beta: bool = False,
-        steps: int = 1,
-        similarity: Similarity = "dot",
-        separation: Separation = "softmax",
-        dropout: float = 0.0,
-        norm: bool | None = None,
-        project: bool = True,
-        widen: bool = True,
-        bias: bool = True,
-        head_dim: int | None = None,
-        value_head_dim: int | None = None,
-        out_dim: int | None = None,
-        device: torch.device | str | int | None = None,
-        dtype: torch.dtype | None = None,
+        **options: Unpack[Options],
     ) -> None:
         super().__init__()
         self.dim, self._has_own_states = state_dim or stored_dim, state_dim is None
         self.stored_dim, self.values_dim = stored_dim, values_dim
         self.heads = heads = whole_number("heads", heads)
-        self.steps = whole_number("steps", steps)
-        self.similarity = one_of("similarity", similarity, SIMILARITIES)
-        self.separation = one_of("separation", separation, SEPARATIONS)
-        self.dropout = real_number("dropout", dropout, 0, 1)
-        switches = {"project": project, "widen": widen, "bias": bias, "learn_beta": learn_beta}
-        for name, switch in switches.items():
-            one_of(name, switch, (False, True))
+        self.steps = whole_number("steps", options.get("steps", 1))
+        self.similarity = one_of("similarity", options.get("similarity", "dot"), SIMILARITIES)
+        self.separation = one_of("separation", options.get("separation", "softmax"), SEPARATIONS)
+        self.dropout = real_number("dropout", options.get("dropout", 0), 0, 1)
+        project, widen, bias, learn_beta = (
+            bool(one_of(name, options.get(name, name != "learn_beta"), (False, True)))
+            for name in ("project", "widen", "bias", "learn_beta")
+        )
+        norm, beta, factory = options.get("norm"), options.get("beta"), placement(options)
         self.norm = project if norm is None else one_of("norm", norm, (False, True))
-        factory: dict[str, Any] = {"device": device, "dtype": dtype}
+        head_dim, out_dim = options.get("head_dim"), options.get("out_dim")
+        value_head_dim = options.get("value_head_dim")
 
         # Inputs of one width share a hidden layer, so a tensor in several roles passes it once.
         self.hidden = ModuleDict()
@@ -99,7 +90,7 @@ class Layer(Module):
 
         def from_input(width: int, out_width: int, bias: bool) -> Linear:
             width = _HIDDEN_WIDTH if str(width) in self.hidden else width
-            return Linear(width, out_width, bias, **factory)
+            return Projection(width, out_width, bias, **factory)
 
         self.query_proj: Linear | None = None
         self.key_proj: Linear | None = None
@@ -129,6 +120,9 @@ class Layer(Module):
     @property
     def beta(self) -> float | Tensor:
         """The inverse temperature: a number, or a tensor with one for each head."""
+        return math.inf if self._takes_nearest else self._finite_beta()
+
+    def _finite_beta(self) -> float | Tensor:
         if self.fixed_beta is None:
             return self._betas[0]
         if self.log_beta_gain is None:
@@ -154,13 +148,14 @@ class Layer(Module):
         return ", ".join([str(self.dim), *(f"{name}={getattr(self, name)!r}" for name in names)])
 
     def _job(self, state: Tensor, stored: Tensor, values: Tensor, masks: Masks) -> Job:
-        beta = self.beta
+        beta = self._finite_beta()
         update = Update(
             beta.view(1, -1, 1, 1) if isinstance(beta, Tensor) else beta,
             self.steps,
             self.similarity,
-            self.separation,
+            "nearest" if self._takes_nearest else self.separation,
             self.dropout if self.training else 0.0,
+            self.norm,
         )
         if self._has_own_states:
             stored, values = each_once(self._prepared, stored, values)
@@ -186,11 +181,14 @@ class Layer(Module):
     def _usual_beta(self) -> float:
         """It gives scores a spread of about 1, for features with a spread of 1.
 
-        A hidden layer learns only from rows that have weight, so with one it starts flatter.
+        A hidden layer learns only from rows that have weight, so with one it starts flatter. After
+        a step the state is near a key, whose score then leads by beta times head_dim. With all the
+        weight it would pass no gradient, so with several steps that lead is held down.
         """
-        root = math.sqrt(self.head_dim)
-        beta = root if self.similarity == "cosine" else 1 / root
-        return beta / root if str(self.stored_dim) in self.hidden else beta
+        lead = 1 if str(self.stored_dim) in self.hidden else math.sqrt(self.head_dim)
+        if self.steps > 1 and self.key_proj is not None:
+            lead = min(lead, _LEADS[self.separation])
+        return lead if self.similarity == "cosine" else lead / self.head_dim
 
     def _check_unprojected(self, *sizes: int | None) -> None:
         if any(size is not None for size in sizes):
@@ -208,6 +206,10 @@ class Layer(Module):
                 f"with project=False the heads share out the features, so heads={self.heads} "
                 f"must divide {self.stored_dim} and {self.values_dim}"
             )
+
+
+def placement(options: Options) -> dict[str, Any]:
+    return {"device": options.get("device"), "dtype": options.get("dtype")}
 
 
 def size_or(name: str, size: int | None, default: int) -> int:

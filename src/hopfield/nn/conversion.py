@@ -11,18 +11,11 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor
 from torch.nn import Module
-from torch.nn.functional import layer_norm
+from torch.nn.functional import dropout, layer_norm
 
 from hopfield.core.errors import InputError
 from hopfield.nn.heads import Affine, Job, Role
-from hopfield.nn.inputs import (
-    Masks,
-    check_shape,
-    each_once,
-    padding_bias,
-    with_pairs,
-    without_padding,
-)
+from hopfield.nn.inputs import Masks, check_shape, each_once, masked
 from hopfield.nn.update import Update
 
 _KINDS = ("Hopfield", "HopfieldPooling", "HopfieldLayer")
@@ -67,24 +60,21 @@ class Converted(Module):
         inner = getattr(module, "hopfield", module)
         core = inner.association_core
         _refuse_settings(self.kind, inner, core)
+        # One copy of the whole keeps what is shared in it shared. Its parts become bare modules.
+        vars(self).update(vars(copy.deepcopy(module)))
+        for part in {self._inner, self._inner.association_core} - {self}:
+            part.__class__ = Module
         self.batch_first: bool = inner.batch_first
         self.heads: int = core.num_heads
         self.beta = float(torch.as_tensor(inner.scaling, dtype=torch.float64).flatten()[0])
         self.steps: int = inner.update_steps_max + 1
         self.tolerance = float(inner.update_steps_eps)
         self.dropout: float = core.dropout
-        self.activation = inner.association_activation
         self._is_static = core.query_as_static, core.key_as_static, core.value_as_static
         self._is_connected = core.value_as_connected and not core.key_as_static
-        self._head_eps = core.normalize_pattern_eps if core.normalize_pattern else None
-        self._widths = core.embed_dim, core.kdim, core.vdim
-        self._keys_width = core.virtual_hopfield_dim
-        self._values_width = core.virtual_pattern_dim
         for name in (*_SIZES, *(f"{role}_dim" for role in _ROLES)):
             if hasattr(module, name):
                 setattr(self, name, getattr(module, name))
-        _copy_parameters(module, self)
-        self.train(module.training)
 
     def forward(
         self,
@@ -96,8 +86,8 @@ class Converted(Module):
         output = self._job(input, stored_pattern_padding_mask, association_mask).run()
         if (out_proj := self._inner.association_core.out_proj) is not None:
             output = out_proj(output)
-        if self.activation is not None:
-            output = self.activation(output)
+        if (activation := self._inner.association_activation) is not None:
+            output = activation(output)
         if self.kind == "HopfieldPooling":
             return output.flatten(1)
         return output if self.batch_first else output.transpose(0, 1)
@@ -120,20 +110,12 @@ class Converted(Module):
         return self if self.kind == "Hopfield" else self.hopfield
 
     def _job(self, given: Any, padding: Tensor | None, pairs: Tensor | None) -> Job:
-        state, stored, values = self._inputs(given)
-        batch = state.shape[0] if state.ndim == 3 else stored.shape[0]
-        bias = padding_bias(padding, batch, stored)
-        inputs = without_padding(state, stored, values, bias)
-        bias = with_pairs(
-            bias, pairs, (batch, self.heads, state.shape[-2], stored.shape[-2]), state
-        )
-        dropout = self.dropout if self.training else 0.0
-        update = Update(self.beta, self.steps, dropout=dropout)
+        state, stored, values, masks = masked(*self._inputs(given), self.heads, padding, pairs)
+        share = self.dropout if self.training else 0.0
+        update = Update(self.beta, self.steps, dropout=share)
         if self.steps > 2:
-            update = _StoppingUpdate(
-                self.beta, self.steps, dropout=dropout, tolerance=self.tolerance
-            )
-        return Job(*self._roles(*inputs), self.heads, update, Masks(bias))
+            update = _StoppingUpdate(self.beta, self.steps, dropout=share, tolerance=self.tolerance)
+        return Job(*self._roles(state, stored, values), self.heads, update, masks)
 
     def _inputs(self, given: Any) -> tuple[Tensor, Tensor, Tensor]:
         """The state, the patterns and the values, with the batch first if they have one."""
@@ -161,10 +143,9 @@ class Converted(Module):
         return state, stored, values
 
     def _roles(self, state: Tensor, stored: Tensor, values: Tensor) -> tuple[Role, Role, Role]:
-        roles = []
-        inputs = zip(
-            _ROLES, (state, stored, values), self._widths, self._projections(), strict=True
-        )
+        core, roles = self._inner.association_core, []
+        widths = core.embed_dim, core.kdim, core.vdim
+        inputs = zip(_ROLES, (state, stored, values), widths, self._projections(), strict=True)
         for name, rows, width, projection in inputs:
             check_shape(name, rows, *rows.shape[:-1], "features" if projection is None else width)
             norm = getattr(self._inner, f"norm_{name}")
@@ -174,14 +155,14 @@ class Converted(Module):
             query = Role(query.rows.tile(self.heads))
         if self._is_connected:
             value = Role(Role(value.rows, key.projection).projected(), value.projection)
-        if self._head_eps is not None:
+        if core.normalize_pattern:
             query, key = self._normalised_in_heads(query), self._normalised_in_heads(key)
         return query, key, value
 
     def _projections(self) -> list[Affine | None]:
         """Those of the roles that are not static lie one after another in `in_proj_weight`."""
         core = self._inner.association_core
-        widths = self._keys_width, self._keys_width, self._values_width
+        widths = core.virtual_hopfield_dim, core.virtual_hopfield_dim, core.virtual_pattern_dim
         sizes = [0 if fixed else size for size, fixed in zip(widths, self._is_static, strict=True)]
         weights = [core.q_proj_weight, core.k_proj_weight, core.v_proj_weight]
         if core.in_proj_weight is not None:
@@ -189,19 +170,14 @@ class Converted(Module):
         biases = [None] * 3
         if core.in_proj_bias is not None:
             # Static values have a bias too, which is never used.
-            biases = core.in_proj_bias.split([*sizes[:2], self._values_width])
+            biases = core.in_proj_bias.split([*sizes[:2], widths[2]])
         return [Affine(weights[i], biases[i]) if sizes[i] else None for i in range(3)]
 
     def _normalised_in_heads(self, role: Role) -> Role:
-        core, rows = (
-            self._inner.association_core,
-            torch.unflatten(role.projected(), -1, (self.heads, -1)),
-        )
-        assert self._head_eps is not None
-        rows = layer_norm(
-            rows, rows.shape[-1:], core.p_norm_weight, core.p_norm_bias, self._head_eps
-        )
-        return Role(rows.flatten(-2))
+        core = self._inner.association_core
+        rows = torch.unflatten(role.projected(), -1, (self.heads, -1))
+        settings = core.p_norm_weight, core.p_norm_bias, core.normalize_pattern_eps
+        return Role(layer_norm(rows, rows.shape[-1:], *settings).flatten(-2))
 
 
 @dataclass(frozen=True)
@@ -212,10 +188,10 @@ class _StoppingUpdate(Update):
 
     is_rowwise: ClassVar[bool] = False
 
-    def run(self, state: Tensor, stored: Tensor, values: Tensor, masks: Masks) -> Tensor:
-        return self.dropped(self.weights(state, stored, masks)) @ values
+    def _run(self, state: Tensor, stored: Tensor, values: Tensor, masks: Masks) -> Tensor:
+        return dropout(self._weights(state, stored, masks), self.dropout) @ values
 
-    def weights(self, state: Tensor, stored: Tensor, masks: Masks) -> Tensor:
+    def _weights(self, state: Tensor, stored: Tensor, masks: Masks) -> Tensor:
         weights = self.weigh((state * self.beta) @ stored.mT, masks.bias)
         is_moving = state.new_ones((state.shape[1], 1, 1), dtype=torch.bool)
         for steps_left in reversed(range(self.steps - 1)):
@@ -226,22 +202,6 @@ class _StoppingUpdate(Update):
                 change = torch.linalg.matrix_norm(weights.detach() - before.detach(), keepdim=True)
                 is_moving = is_moving & (change.amax(0) > self.tolerance)
         return weights
-
-
-def _copy_parameters(source: Module, target: Module) -> None:
-    """Copy a tree of modules, with bare ones in place of the original's own classes."""
-    for name, parameter in source._parameters.items():
-        target.register_parameter(name, copy.deepcopy(parameter))
-    for name, child in source.named_children():
-        if hasattr(child, "association_core") or name == "association_core":
-            target.add_module(name, bare := Module())
-            _copy_parameters(child, bare)
-        else:
-            target.add_module(name, copy.deepcopy(child))
-    if hasattr(source, "association_core"):
-        for name in (f"norm_{role}" for role in _ROLES):
-            if not hasattr(target, name):
-                target.add_module(name, None)
 
 
 def _refuse_settings(kind: str, inner: Any, core: Any) -> None:

@@ -9,15 +9,29 @@ projections are folded into the update, and the patterns are never projected:
 """
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import Linear, Module
-from torch.nn.functional import linear
+from torch.nn.functional import dropout, linear
 
 from hopfield.nn.inputs import Masks, each_once, known
-from hopfield.nn.update import Update
+from hopfield.nn.update import Update, usual_dtype, worked_out
+
+
+class Projection(Linear):
+    """A `Linear` that may be folded and never called, unless it has been given a hook."""
+
+    is_hooked = False
+
+    def register_forward_hook(self, *args: Any, **kwargs: Any) -> Any:
+        self.is_hooked = True
+        return super().register_forward_hook(*args, **kwargs)
+
+    def register_forward_pre_hook(self, *args: Any, **kwargs: Any) -> Any:
+        self.is_hooked = True
+        return super().register_forward_pre_hook(*args, **kwargs)
 
 
 class Affine(NamedTuple):
@@ -42,9 +56,8 @@ class Role(NamedTuple):
         found = self.projection
         if not isinstance(found, Module):
             return found
-        if type(found) is not Linear or found._forward_hooks or found._forward_pre_hooks:
-            return None
-        return Affine(found.weight, found.bias)
+        is_plain = type(found) is Projection and not found.is_hooked
+        return Affine(found.weight, found.bias) if is_plain else None
 
     def projected(self) -> Tensor:
         return self.rows if self.projection is None else self.projection(self.rows)
@@ -69,7 +82,7 @@ class Job(NamedTuple):
 
     def weights(self) -> Tensor:
         """The last step's weights: (batch, heads, states, patterns)."""
-        return self.update.weights(self._split(self.state), self._split(self.stored), self.masks)
+        return self.update.weights(self.split(self.state), self.split(self.stored), self.masks)
 
     def _is_better_as_one_sample(self) -> bool:
         state, stored, bias = self.state.rows, self.stored.rows, self.masks.bias
@@ -98,91 +111,73 @@ class Job(NamedTuple):
         return Job(state, self.stored, self.values, self.heads, update, masks)
 
     def _retrieved(self) -> Tensor:
-        to_keys, to_values = self.stored.affine, self.values.affine
-        if to_keys is not None and to_values is not None and self._is_cheaper_folded(to_keys):
-            inputs = self.state.projected(), self.stored.rows, self.values.rows
-            return self._folded(to_keys, to_values, *inputs)
-        state, stored = self._split(self.state), self._split(self.stored)
+        if self._is_cheaper_folded():
+            state = self.state.projected()
+            inputs = self.masks, state, self.stored.rows, self.values.rows
+            found = worked_out(self.update.precision(state), self._folded, *inputs)
+            return found.to(usual_dtype(state))
+        state, stored = self.split(self.state), self.split(self.stored)
         is_plain = self.stored.projection is None and self.values.projection is None
         is_same = is_plain and self.stored.rows is self.values.rows
-        values = stored if is_same else self._split(self.values)
+        values = stored if is_same else self.split(self.values)
         return self.update.run(state, stored, values, self.masks).transpose(1, 2).flatten(2)
 
-    def _split(self, role: Role) -> Tensor:
+    def split(self, role: Role) -> Tensor:
+        """A role's projected rows, as (batch, heads, rows, features)."""
         rows = role.projected()
         batch = 1 if rows.ndim == 2 else rows.shape[0]
         shape = batch, rows.shape[-2], self.heads, rows.shape[-1] // self.heads
         return rows.reshape(shape).transpose(1, 2)
 
-    def _is_cheaper_folded(self, to_keys: Affine) -> bool:
-        if self.update.similarity != "dot" or not self.update.is_rowwise:
+    def _is_cheaper_folded(self) -> bool:
+        is_linear = self.update.similarity == "dot" and self.update.is_rowwise
+        if not is_linear or (to_keys := self.stored.affine) is None or self.values.affine is None:
             return False
-        count, (patterns, width) = self.state.rows.shape[-2], self.stored.rows.shape[-2:]
-        passes, head_width = count * self.update.steps, len(to_keys.weight) // self.heads
+        count, (keys_width, width) = self.state.rows.shape[-2], to_keys.weight.shape
+        passes, head_width = count * self.update.steps, keys_width // self.heads
         return (
             known(passes * width < (width + passes) * head_width)
             # The scores are kept, so they must not outgrow the patterns by much.
             and known(self.heads * count <= 2 * width)
-            and not known(count >= patterns)
+            and not known(count >= self.stored.rows.shape[-2])
             and not known(count == 0)
         )
 
-    def _folded(
-        self, to_keys: Affine, to_values: Affine, state: Tensor, stored: Tensor, values: Tensor
-    ) -> Tensor:
-        """From projected states. A GPU's time is that of the calls, so there are few."""
+    def _folded(self, state: Tensor, stored: Tensor, values: Tensor, masks: Masks) -> Tensor:
+        """What the heads retrieve under "dot", from projected states and unprojected patterns."""
         heads, update, count = self.heads, self.update, state.shape[-2]
-        if stored.ndim == 3 and known(stored.shape[0] == 1):
+        to_keys, to_values = self.stored.affine, self.values.affine
+        assert to_keys is not None and to_values is not None
+        if known(stored.shape[0] == 1) and stored.ndim == 3:
             # Plain matrix products give gradients in the rows' own layout, which add up faster.
             stored, values = each_once(lambda rows: rows.squeeze(0), stored, values)
-        layout = _Layout(heads, count, stored.ndim == 3)
-        bias = layout.beside_scores(self.masks.in_one(state, stored))
+
+        def regrouped(rows: Tensor) -> Tensor:
+            """Rows meet the projections by head and the patterns by sample; this swaps the two."""
+            return rows.transpose(0, 1).flatten(1, 2)
+
+        def projected_mean(weights: Tensor, rows: Tensor, projection: Affine) -> Tensor:
+            mean = (weights.flatten(1, 2) @ rows).view(-1, heads, count, rows.shape[-1])
+            matrices = projection.weight.view(heads, -1, rows.shape[-1]).to(state.dtype)
+            mean = torch.bmm(regrouped(mean), matrices.mT)
+            if projection.bias is None:
+                return mean
+            # After dropout, or with no pattern in sight, the weights do not add up to 1.
+            totals = regrouped(weights.sum(-1, keepdim=True))
+            return torch.addcmul(mean, totals, projection.bias.view(heads, 1, -1))
+
+        bias, width = masks.in_one(state, stored), stored.shape[-1]
         beta = update.beta.view(-1, 1, 1) if isinstance(update.beta, Tensor) else update.beta
-        from_keys = to_keys.weight.view(heads, -1, stored.shape[-1])
+        from_keys = to_keys.weight.view(heads, -1, width).to(state.dtype)
         state = state.reshape(-1, heads, from_keys.shape[1]).transpose(0, 1)
         if to_keys.bias is not None:
             # It moves no weight in one step. Its gradient should then be 0, and not missing.
             state = state.add(to_keys.bias.view(heads, 1, -1), alpha=0)
         for steps_left in reversed(range(update.steps)):
-            queries = layout.by_sample(torch.bmm(state * beta, from_keys))
-            weights = update.weigh(queries @ stored.mT, bias)
+            queries = torch.bmm(state * beta, from_keys).view(heads, -1, count, width)
+            scores = regrouped(queries) @ stored.mT
+            weights = update.weigh(torch.unflatten(scores, 1, (heads, count)), bias)
             if steps_left:
-                state = _projected_mean(weights, stored, to_keys, layout)
-        mean = _projected_mean(update.dropped(weights), values, to_values, layout)
+                state = projected_mean(weights, stored, to_keys)
+        mean = projected_mean(dropout(weights, update.dropout), values, to_values)
         return mean.transpose(0, 1).reshape(-1, count, to_values.weight.shape[0])
-
-
-class _Layout(NamedTuple):
-    """Rows meet the projections by head, as (heads, batch x states, features), and the patterns by
-    sample, as (batch, heads x states, features)."""
-
-    heads: int
-    states: int
-    has_batch: bool
-
-    def by_sample(self, rows: Tensor) -> Tensor:
-        if not self.has_batch:
-            return rows.flatten(0, 1)
-        return torch.unflatten(rows, 1, (-1, self.states)).transpose(0, 1).flatten(1, 2)
-
-    def by_head(self, rows: Tensor) -> Tensor:
-        rows = torch.unflatten(rows, -2, (self.heads, self.states))
-        return rows.transpose(0, 1).flatten(1, 2) if self.has_batch else rows
-
-    def beside_scores(self, bias: Tensor | None) -> Tensor | None:
-        if bias is None:
-            return None
-        if not (known(bias.shape[1] == 1) and known(bias.shape[2] == 1)):
-            bias = bias.expand(-1, self.heads, self.states, -1)
-        bias = bias.flatten(1, 2)
-        return bias if self.has_batch else bias.squeeze(0)
-
-
-def _projected_mean(weights: Tensor, rows: Tensor, projection: Affine, layout: _Layout) -> Tensor:
-    matrices = projection.weight.view(layout.heads, -1, rows.shape[-1]).mT
-    mean = torch.bmm(layout.by_head(weights @ rows), matrices)
-    if projection.bias is None:
-        return mean
-    # After dropout, or with no pattern in sight, the weights do not add up to 1.
-    totals = layout.by_head(weights.sum(-1, keepdim=True))
-    return torch.addcmul(mean, totals, projection.bias.view(layout.heads, 1, -1))

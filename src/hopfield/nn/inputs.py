@@ -15,11 +15,16 @@ from hopfield.core.errors import InputError
 
 
 def known(condition: bool) -> bool:
-    """Whether a condition on sizes surely holds. It is False where an export leaves them free.
+    """Whether a condition on sizes surely holds, which ties no traced program to its sizes.
 
-    It chooses between two ways to one result, so an exported program takes the general way.
+    It chooses between two ways to one result, so a program with free sizes takes the general way.
     """
-    return isinstance(condition, bool) and condition
+    if isinstance(condition, bool) and not torch.compiler.is_compiling():
+        return condition
+    # This loads SymPy, which only tracing needs.
+    from torch.fx.experimental.symbolic_shapes import statically_known_true
+
+    return statically_known_true(condition)
 
 
 def check_floats(name: str, tensor: object) -> None:
@@ -29,32 +34,17 @@ def check_floats(name: str, tensor: object) -> None:
         raise InputError(f"{name} must be a tensor, not {kind}; use torch.as_tensor({name})")
     if not tensor.is_floating_point():
         raise InputError(f"{name} must hold floats, not {tensor.dtype}; use {name}.float()")
+    if tensor.is_nested:
+        raise InputError(f"{name} is a nested tensor; pad it, and mark the padding with mask=")
 
 
 def check_shape(name: str, tensor: Tensor, *wanted: int | str) -> None:
     """Refuse all but a floating-point tensor of this shape, in which a word stands for any size."""
     check_floats(name, tensor)
-    if not has_shape(tensor, wanted):
-        raise wrong_shape(name, tensor, wanted)
-
-
-def has_shape(tensor: Tensor, wanted: tuple[int | str, ...]) -> bool:
-    return tensor.ndim == len(wanted) and all(
-        isinstance(size, str) or found == size
-        for found, size in zip(tensor.shape, wanted, strict=True)
-    )
-
-
-def wrong_shape(name: str, tensor: Tensor, *choices: tuple[int | str, ...]) -> InputError:
-    listed = " or ".join(str(tuple(choice)).replace("'", "") for choice in choices)
-    return InputError(f"{name} has shape {tuple(tensor.shape)}, but must have shape {listed}")
-
-
-def check_broadcasts(name: str, tensor: Tensor, wanted: tuple[int, ...]) -> None:
-    """Refuse a tensor that cannot be expanded to this shape."""
-    sizes = zip(tensor.shape[::-1], wanted[::-1], strict=False)
-    if tensor.ndim > len(wanted) or not all(found == size or found == 1 for found, size in sizes):
-        raise wrong_shape(name, tensor, wanted)
+    sizes = zip(tensor.shape, wanted, strict=False)
+    if tensor.ndim != len(wanted) or not all(isinstance(b, str) or a == b for a, b in sizes):
+        listed = str(wanted).replace("'", "")
+        raise InputError(f"{name} has shape {tuple(tensor.shape)}, but must have shape {listed}")
 
 
 def each_once(change: Callable[[Tensor], Tensor], *tensors: Tensor) -> list[Tensor]:
@@ -97,33 +87,31 @@ def as_bias(name: str, mask: Tensor, like: Tensor) -> Tensor:
     return mask.to(like.dtype)
 
 
-def for_one_sample(mask: Tensor | None) -> Tensor | None:
-    """With a batch axis. What is no tensor is left for `as_bias` to refuse."""
-    return mask[None] if isinstance(mask, Tensor) else mask
-
-
-def padding_bias(mask: Tensor | None, batch: int, stored: Tensor) -> Tensor | None:
-    """The bias for a mask of (batch, patterns)."""
-    if mask is None:
-        return None
-    bias, wanted = as_bias("mask", mask, stored), (batch, stored.shape[-2])
-    if not has_shape(bias, wanted):
-        raise wrong_shape("mask", bias, wanted)
-    return bias.view(batch, 1, 1, wanted[1])
-
-
-def with_pairs(
-    bias: Tensor | None, mask: Tensor | None, shape: tuple[int, int, int, int], like: Tensor
-) -> Tensor | None:
-    """Add a mask of (states, patterns), or one such for each sample and head, to a bias."""
-    if mask is None:
-        return bias
-    batch, heads, *pairs = shape
-    added, choices = as_bias("attn_mask", mask, like), (tuple(pairs), (batch * heads, *pairs))
-    if not any(has_shape(added, choice) for choice in choices):
-        raise wrong_shape("attn_mask", added, *choices)
-    added = added[None, None] if added.ndim == 2 else added.reshape(shape)
-    return added if bias is None else added + bias
+def masked(
+    state: Tensor,
+    stored: Tensor,
+    values: Tensor,
+    heads: int,
+    mask: Tensor | None,
+    attn_mask: Tensor | None = None,
+    is_causal: bool = False,
+) -> tuple[Tensor, Tensor, Tensor, Masks]:
+    """A layer's inputs with their padding cleared, and its masks. One sample becomes a batch."""
+    samples = (state if state.ndim == 3 else stored).shape[:-2]
+    count, patterns, bias = state.shape[-2], stored.shape[-2], None
+    if not samples:
+        state, stored, values = each_once(lambda rows: rows[None], state, stored, values)
+    batch = samples[0] if samples else 1
+    if mask is not None:
+        check_shape("mask", bias := as_bias("mask", mask, stored), *samples, patterns)
+        bias = bias.view(batch, 1, 1, patterns)
+    inputs = without_padding(state, stored, values, bias)
+    if attn_mask is not None:
+        pairs = as_bias("attn_mask", attn_mask, state)
+        check_shape("attn_mask", pairs, *[batch * heads] * (pairs.ndim > 2), count, patterns)
+        pairs = pairs[None, None] if pairs.ndim == 2 else torch.unflatten(pairs, 0, (batch, heads))
+        bias = pairs if bias is None else pairs + bias
+    return *inputs, Masks(bias, is_causal)
 
 
 def opened(bias: Tensor) -> tuple[Tensor, Tensor]:

@@ -6,30 +6,16 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import Parameter, init
+from torch.nn.utils.rnn import pad_sequence
 
-from hopfield.core.aliases import Array
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options, whole_number
-from hopfield.nn.base import Layer, Options, size_or
+from hopfield.nn.base import Layer, Options, placement, size_or
 from hopfield.nn.heads import Job
-from hopfield.nn.inputs import (
-    Masks,
-    check_floats,
-    check_shape,
-    each_once,
-    for_one_sample,
-    padding_bias,
-    widened,
-    with_pairs,
-    without_padding,
-)
-from hopfield.nn.scores import keys_of
+from hopfield.nn.inputs import check_floats, check_shape, masked
 
 if TYPE_CHECKING:
     from hopfield.memory.modern import ModernHopfield
-
-_PATTERNS_THAT_SET_BETA = 256
-_HARMLESS_ROUNDING = 0.01
 
 
 class _NotPlain:
@@ -52,8 +38,9 @@ class Association(Layer):
         heads: the number of retrievals that run side by side.
         stored_dim: the patterns' features; `dim` by default.
         values_dim: the values' features; `stored_dim` by default.
-        beta: the inverse temperature, or one for each head. The default is 1 / sqrt(head_dim), and
-            sqrt(head_dim) under "cosine". For widened patterns it is divided by sqrt(head_dim).
+        beta: the inverse temperature, or one for each head. The default is c / head_dim, or c under
+            "cosine". c is sqrt(head_dim), or 1 for widened patterns. With projections and several
+            steps it is at most 4 under "softmax", 1 under "entmax15" and 0.5 under "sparsemax".
         learn_beta: True trains each head's beta.
         steps, similarity, separation: as in `retrieve`.
         dropout: the share of the last step's weights that is dropped in training.
@@ -126,6 +113,18 @@ class Association(Layer):
         if mask is not None and key_padding_mask is not None:
             raise InputError("mask= and key_padding_mask= are the same thing; give only one")
         mask = key_padding_mask if mask is None else mask
+        is_encoding = state is stored is values and mask is None and need_weights is False
+        if is_encoding and isinstance(state, Tensor) and state.is_nested:
+            # In eval, PyTorch's encoder takes the padding out, and hands on a nested tensor.
+            sets = list(state.unbind())
+            mask = pad_sequence([rows.new_zeros(len(rows)) for rows in sets], True, -torch.inf)
+            found = self.forward(
+                pad_sequence(sets, True), mask=mask, attn_mask=attn_mask, is_causal=is_causal
+            )
+            found = torch.nested.as_nested_tensor(
+                [f[: len(s)] for f, s in zip(found, sets, strict=True)]
+            )
+            return found, None
         job = self._read(state, stored, values, mask, attn_mask, is_causal)
         output = self._output(job)
         output = output if state.ndim == 3 else output[0]
@@ -173,14 +172,7 @@ class Association(Layer):
         check_shape("stored", stored, *state.shape[:-2], "patterns", self.stored_dim)
         if needs_values:
             check_shape("values", values, *stored.shape[:-1], self.values_dim)
-        if state.ndim == 2:
-            state, stored, values = each_once(lambda rows: rows[None], state, stored, values)
-            mask = for_one_sample(mask)
-        batch, count, _ = state.shape
-        bias = padding_bias(mask, batch, stored)
-        state, stored, values = without_padding(state, stored, values, bias)
-        bias = with_pairs(bias, attn_mask, (batch, self.heads, count, stored.shape[1]), state)
-        return self._job(state, stored, values, Masks(bias, is_causal))
+        return self._job(*masked(state, stored, values, self.heads, mask, attn_mask, is_causal))
 
 
 class Pooling(Layer):
@@ -215,8 +207,7 @@ class Pooling(Layer):
         dim = whole_number("dim", dim)
         super().__init__(None, dim, size_or("values_dim", values_dim, dim), heads, **options)
         shape = whole_number("queries", queries), self.heads * self.head_dim
-        device, dtype = options.get("device"), options.get("dtype")
-        self.queries = Parameter(torch.empty(shape, device=device, dtype=dtype))
+        self.queries = Parameter(torch.empty(shape, **placement(options)))
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
@@ -254,15 +245,10 @@ class Pooling(Layer):
     def _read(self, bag: Tensor, mask: Tensor | None, values: Tensor | None) -> Job:
         check_floats("bag", bag)
         check_shape("bag", bag, *(() if bag.ndim == 2 else ("batch",)), "instances", self.dim)
-        if values is None:
-            values = bag
-        else:
+        if values is not None:
             check_shape("values", values, *bag.shape[:-1], self.values_dim)
-        if bag.ndim == 2:
-            bag, values = each_once(lambda rows: rows[None], bag, values)
-            mask = for_one_sample(mask)
-        bias = padding_bias(mask, bag.shape[0], bag)
-        return self._job(*without_padding(self.queries, bag, values, bias), Masks(bias))
+        values = bag if values is None else values
+        return self._job(*masked(self.queries, bag, values, self.heads, mask))
 
 
 class Lookup(Layer):
@@ -299,25 +285,25 @@ class Lookup(Layer):
         **options: Unpack[Options],
     ) -> None:
         dim = whole_number("dim", dim)
-        device, dtype = options.get("device"), options.get("dtype")
         if hasattr(patterns, "__len__"):
             check_shape("patterns", patterns, "patterns", "features")  # type: ignore[arg-type]
         if isinstance(patterns, Tensor):
-            device = options["device"] = patterns.device if device is None else device
-            dtype = options["dtype"] = dtype or patterns.dtype
+            options["device"] = (
+                patterns.device if options.get("device") is None else options["device"]
+            )
+            options["dtype"] = options.get("dtype") or patterns.dtype
             count, width = patterns.shape
         else:
             count, width = whole_number("patterns", patterns), dim
         if hasattr(values, "__len__"):
             check_shape("values", values, count, "features")  # type: ignore[arg-type]
-        if isinstance(values, Tensor):
-            values_dim = values.shape[1]
-        else:
-            values_dim = width if values is None else whole_number("values", values)
+        values_dim = (
+            values.shape[1] if isinstance(values, Tensor) else size_or("values", values, width)
+        )
         super().__init__(dim, width, values_dim, heads, **options)
 
         def parameter(start: int | Tensor, width: int) -> Parameter:
-            rows = torch.empty(count, width, device=device, dtype=dtype)
+            rows = torch.empty(count, width, **placement(options))
             return Parameter(rows.copy_(start.detach()) if isinstance(start, Tensor) else rows)
 
         self.patterns = parameter(patterns, width)
@@ -337,7 +323,7 @@ class Lookup(Layer):
 
         Args:
             memory: an `hf.ModernHopfield`, whose patterns and settings the layer takes.
-                If that has no beta, the layer gets one that singles out the nearest pattern.
+                With no beta, the layer's is infinite: it gives the nearest pattern.
                 If it scales its columns, the layer holds the patterns in standard deviations,
                 and still takes and gives states in the columns' own units.
             options: as in `Association`, such as `steps`, `beta` or `dtype`.
@@ -358,14 +344,14 @@ class Lookup(Layer):
         options.setdefault("similarity", memory.similarity)
         options.setdefault("separation", memory.separation)
         options.setdefault("project", False)
-        patterns = np.asarray(memory.patterns).reshape(memory.count, -1)
-        rows = torch.tensor(patterns, dtype=torch.float64)
+        rows = torch.tensor(np.asarray(memory.patterns), dtype=torch.float64).flatten(1)
         columns = _columns(rows) if memory.scale == "columns" else None
         rows = rows if columns is None else _standardised(rows, *columns)
         rows = rows.to(options.get("dtype") or torch.get_default_dtype())
         if options.get("beta") is None:
-            options["beta"] = memory.beta or _sharp_beta(memory, patterns, rows)
+            options["beta"] = memory.beta
         layer = cls(rows.shape[1], rows, **options)
+        layer._takes_nearest = options["beta"] is None
         if columns is not None:
             layer.column_means, layer.column_deviations = (c.to(layer.patterns) for c in columns)
         return layer
@@ -408,12 +394,9 @@ class Lookup(Layer):
         check_shape("state", state, *state.shape[:-1], self.dim)
         if self.column_means is not None and self.column_deviations is not None:
             state = _standardised(state, self.column_means, self.column_deviations)
-        if state.ndim == 1:
-            state, mask = state[None], for_one_sample(mask)
-        state = state[:, None] if state.ndim == 2 else state.flatten(1, -2)
-        bias = padding_bias(mask, state.shape[0], self.patterns)
+        state = state.unsqueeze(-2) if state.ndim < 3 else state.flatten(1, -2)
         values = self.patterns if self.values is None else self.values
-        return self._job(state, self.patterns, values, Masks(bias))
+        return self._job(*masked(state, self.patterns, values, self.heads, mask))
 
 
 def _columns(rows: Tensor) -> tuple[Tensor, Tensor]:
@@ -426,16 +409,3 @@ def _columns(rows: Tensor) -> tuple[Tensor, Tensor]:
 def _standardised(rows: Tensor, means: Tensor, deviations: Tensor) -> Tensor:
     """A constant column tells no pattern from another, so it becomes 0."""
     return (rows - means) / deviations.where(deviations > 0, torch.inf)
-
-
-def _sharp_beta(memory: "ModernHopfield", patterns: Array, rows: Tensor) -> float:
-    """The highest beta that the memory gives to some of its own patterns, as probes.
-
-    Near-duplicates would raise it until the scores' rounding overflowed in the backward pass.
-    """
-    some = slice(None, None, memory.count // _PATTERNS_THAT_SET_BETA + 1)
-    beta = float(np.max(memory.recall(patterns[some]).beta))
-    rows = widened(rows)
-    keys = keys_of(rows[some], memory.similarity, None)
-    rounding = float(keys.scores(rows[:1], 1.0).abs().max()) * torch.finfo(rows.dtype).eps
-    return min(beta, _HARMLESS_ROUNDING / rounding) if rounding else beta

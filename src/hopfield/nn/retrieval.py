@@ -1,7 +1,6 @@
 """The modern Hopfield network as two plain functions, with gradients and nothing to train."""
 
 import math
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -12,24 +11,15 @@ from hopfield.nn.heads import Job, Role
 from hopfield.nn.inputs import (
     Masks,
     as_bias,
-    check_broadcasts,
     check_floats,
     check_shape,
     each_once,
     opened,
     widened,
     without_padding,
-    wrong_shape,
 )
-from hopfield.nn.scores import (
-    SEPARATIONS,
-    SIMILARITIES,
-    Separation,
-    Similarity,
-    keys_of,
-    smooth_maximum,
-)
-from hopfield.nn.update import Update, in_turns
+from hopfield.nn.scores import SEPARATIONS, SIMILARITIES, Separation, Similarity, smooth_maximum
+from hopfield.nn.update import Update, in_turns, worked_out
 
 
 def retrieve(
@@ -68,15 +58,8 @@ def retrieve(
         >>> nn.retrieve(torch.tensor([0.9, 0.7, 0, -1]), stored, beta=16)
         tensor([ 1.,  1., -1., -1.])
     """
-    call = _read(state, stored, values, beta, mask)
-    update = Update(
-        call.beta,
-        whole_number("steps", steps),
-        one_of("similarity", similarity, SIMILARITIES),
-        one_of("separation", separation, SEPARATIONS),
-    )
-    job = Job(Role(call.state), Role(call.stored), Role(call.values), 1, update, Masks(call.bias))
-    return job.run().reshape(*call.shape, call.values.shape[-1])
+    job, shape = _read(state, stored, values, beta, steps, similarity, separation, mask)
+    return job.run().reshape(*shape, job.values.rows.shape[-1])
 
 
 def energy(
@@ -105,44 +88,41 @@ def energy(
         >>> nn.energy(torch.tensor([[0.9, 0.7, 0, -1], [1, 1, -1, -1]]), stored, beta=16)
         tensor([0.5933, 0.0433])
     """
-    one_of("similarity", similarity, SIMILARITIES)
-    one_of("separation", separation, SEPARATIONS)
-    call = _read(state, stored, None, beta, mask)
-    if call.stored.shape[-2] == 0:
+    job, shape = _read(state, stored, None, beta, 1, similarity, separation, mask)
+    if stored.shape[-2] == 0:
         raise InputError("stored has no patterns, so there is no energy; give at least one")
-    state, stored = widened(call.state)[:, None], widened(call.stored).unsqueeze(-3)
-    stored = stored if stored.ndim == 4 else stored[None]
-    keys = keys_of(stored, similarity, call.bias)
-    squares = stored.square().sum(-1).unsqueeze(-2)
 
-    def energies(state: Tensor, beta: float | Tensor, bias: Tensor | None) -> Tensor:
-        bias, blind = opened(state.new_zeros(stored.shape[-2]) if bias is None else bias)
-        seen = bias > -torch.inf
-        scores = keys.scores(state, beta) + bias
-        top = smooth_maximum(scores, seen.sum(-1).to(scores.dtype), separation)
-        found = -(top[..., None] / beta)[..., 0] - keys.common(state)
-        if similarity == "dot":
-            found = found + (state.square().sum(-1) + squares.where(seen, 0).amax(-1)) / 2
-        return found.masked_fill(blind[..., 0], 0)
+    def all_energies(state: Tensor, stored: Tensor, masks: Masks) -> Tensor:
+        keys, squares = job.update.keys(state, stored, masks), stored.square().sum(-1)[:, :, None]
 
-    return in_turns(energies, keys, state, call.beta, call.bias).reshape(call.shape)
+        def energies(state: Tensor, beta: float | Tensor, bias: Tensor | None) -> Tensor:
+            bias, blind = opened(state.new_zeros(stored.shape[-2]) if bias is None else bias)
+            seen = bias > -torch.inf
+            scores = keys.scores(state, beta) + bias
+            top = smooth_maximum(scores, seen.sum(-1).to(scores.dtype), separation)
+            found = -(top[..., None] / beta)[..., 0] - keys.common(state)
+            if similarity == "dot":
+                found = found + (state.square().sum(-1) + squares.where(seen, 0).amax(-1)) / 2
+            return found.masked_fill(blind[..., 0], 0)
 
+        return in_turns(energies, keys, state, job.update.beta, masks.bias)
 
-class _Call(NamedTuple):
-    """The arguments with one batch axis, which patterns that the whole batch shares do not have."""
-
-    state: Tensor
-    stored: Tensor
-    values: Tensor
-    beta: float | Tensor
-    bias: Tensor | None
-    shape: tuple[int, ...]
-    """Of the result, without its features."""
+    state, stored = widened(job.split(job.state)), widened(job.split(job.stored))
+    dtype = torch.promote_types(job.update.precision(state), state.dtype)
+    return worked_out(dtype, all_energies, job.masks, state, stored).to(state.dtype).reshape(shape)
 
 
 def _read(
-    state: Tensor, stored: Tensor, values: Tensor | None, beta: float | Tensor, mask: Tensor | None
-) -> _Call:
+    state: Tensor,
+    stored: Tensor,
+    values: Tensor | None,
+    beta: float | Tensor,
+    steps: int,
+    similarity: Similarity,
+    separation: Separation,
+    mask: Tensor | None,
+) -> tuple[Job, tuple[int, ...]]:
+    """The call with one batch axis, and the shape of its result without the features."""
     values = stored if values is None else values
     batch = _batch_of(state, stored, values)
     shape = (*batch, *state.shape[-2:-1])
@@ -157,8 +137,8 @@ def _read(
         return tensor[None, None] if tensor.ndim == 2 else batched(tensor)[:, None]
 
     if isinstance(beta, Tensor):
-        check_broadcasts("beta", beta, shape)
-        beta = beta.to(state)
+        beta = beta.to(state.device, torch.promote_types(state.dtype, torch.float32))
+        check_shape("beta", beta, *_broadcast(beta.shape, shape))
         has_states_axis = beta.ndim > 0 and len(shape) > len(batch)
         beta = beside_scores(beta[..., None] if has_states_axis else beta[..., None, None])
     else:
@@ -167,14 +147,21 @@ def _read(
     if mask is not None:
         bias = as_bias("mask", mask, state)
         is_for_each_state = bias.ndim > len(batch) + 1
-        wanted = (*batch, count, patterns) if is_for_each_state else (*batch, patterns)
-        if bias.ndim == 0 or bias.shape[-1] != patterns:
-            raise wrong_shape("mask", bias, wanted)
-        check_broadcasts("mask", bias, wanted)
+        wanted = (*batch, count) if is_for_each_state else batch
+        check_shape("mask", bias, *_broadcast(bias.shape[:-1], wanted), patterns)
         bias = beside_scores(bias if is_for_each_state else bias.unsqueeze(-2))
     if stored.ndim > 2 or values.ndim > 2:
         stored, values = each_once(batched, stored, values)
-    return _Call(*without_padding(batched(state), stored, values, bias), beta, bias, shape)
+    similarity = one_of("similarity", similarity, SIMILARITIES)
+    separation = one_of("separation", separation, SEPARATIONS)
+    update = Update(beta, whole_number("steps", steps), similarity, separation)
+    state, stored, values = without_padding(batched(state), stored, values, bias)
+    return Job(Role(state), Role(stored), Role(values), 1, update, Masks(bias)), shape
+
+
+def _broadcast(found: tuple[int, ...], wanted: tuple[int, ...]) -> list[int]:
+    """The wanted shape, less the leading axes that are not found, and with any 1 that is."""
+    return [1 if a == 1 else b for a, b in zip(found[::-1], wanted[::-1], strict=False)][::-1]
 
 
 def _batch_of(state: Tensor, stored: Tensor, values: Tensor) -> tuple[int, ...]:

@@ -22,7 +22,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from hopfield.nn.inputs import known, widened
+from hopfield.nn.inputs import Masks, known, widened
 
 Similarity: TypeAlias = Literal["dot", "euclidean", "cosine", "manhattan"]
 Separation: TypeAlias = Literal["softmax", "sparsemax", "entmax15"]
@@ -36,7 +36,15 @@ class Keys(NamedTuple):
 
     similarity: Similarity
     rows: Tensor
-    centre: Tensor | None = None
+    origin: Tensor | float
+    """From where "euclidean" measures its products."""
+
+    @staticmethod
+    def of(stored: Tensor, similarity: Similarity, origin: Tensor | float) -> "Keys":
+        if similarity == "euclidean":
+            stored = stored - origin
+            stored = torch.cat([stored, -stored.square().sum(-1, keepdim=True) / 2], -1)
+        return Keys(similarity, directions(stored) if similarity == "cosine" else stored, origin)
 
     @property
     def work(self) -> int:
@@ -45,37 +53,37 @@ class Keys(NamedTuple):
         return count * width if self.similarity == "manhattan" else count
 
     def query(self, state: Tensor) -> Tensor:
-        if self.centre is not None:
-            return pad(state - self.centre, (0, 1), value=1.0)
+        if self.similarity == "euclidean":
+            return pad(state - self.origin, (0, 1), value=1.0)
         return directions(state) if self.similarity == "cosine" else state
 
     def scores(self, state: Tensor, beta: float | Tensor) -> Tensor:
         """beta times each similarity, less the `common` term."""
+        beta = beta.to(state.dtype) if isinstance(beta, Tensor) else beta
         if self.similarity == "manhattan":
             return (state.unsqueeze(-2) - self.rows.unsqueeze(-3)).abs().sum(-1) * -beta
         return (self.query(state) * beta) @ self.rows.mT
 
     def common(self, state: Tensor) -> Tensor | float:
         """The part of a state's similarities that `scores` leaves out."""
-        if self.centre is not None:
-            return -(state - self.centre).square().sum(-1) / 2
+        if self.similarity == "euclidean":
+            return -(state - self.origin).square().sum(-1) / 2
         return -1.0 if self.similarity == "cosine" else 0.0
 
 
-def keys_of(stored: Tensor, similarity: Similarity, bias: Tensor | None) -> Keys:
-    """The keys of `stored`, whose patterns are hidden where `bias` is -inf."""
-    if similarity != "euclidean":
-        return Keys(similarity, directions(stored) if similarity == "cosine" else stored)
-    # Distances from products lose their digits far from the origin, so it moves to the mean.
-    if bias is None:
-        centre = stored.detach().mean(-2, keepdim=True)
-    else:
-        seen = (bias > -torch.inf).any(-2, keepdim=True)
-        shares = seen / seen.sum(-1, keepdim=True).clamp(min=1)
-        centre = shares.to(stored.dtype) @ stored.detach()
-    centred = stored - centre
-    offsets = -centred.square().sum(-1, keepdim=True) / 2
-    return Keys(similarity, torch.cat([centred, offsets], -1), centre)
+def origin(state: Tensor, stored: Tensor, masks: Masks) -> Tensor:
+    """A point to measure from, since products lose the digits of distances far from 0.
+
+    It is the nearest to 0 in the box around the patterns, so no outlier can drag it away. Only
+    those count that the first state to see any sees, so no later pattern can move it.
+    """
+    low = high = stored.detach()[..., :1, :] if masks.causal else stored.detach()
+    if masks.bias is not None and (bias := masks.in_one(state, stored)) is not None:
+        sees = (bias > -torch.inf).any(-1, keepdim=True)
+        seen = ((bias > -torch.inf) & (sees.cumsum(-2) == 1) & sees).any(-2).unsqueeze(-1)
+        low, high = (stored.detach().where(seen, end) for end in (torch.inf, -torch.inf))
+    low, high = low.amin(-2, keepdim=True), high.amax(-2, keepdim=True)
+    return (low.clamp(min=0) + high.clamp(max=0)).where(low <= high, 0)
 
 
 def lengths(rows: Tensor) -> Tensor:
@@ -89,10 +97,17 @@ def directions(rows: Tensor) -> Tensor:
     return rows / length.where(length > 0, 1)
 
 
-def separate(scores: Tensor, separation: Separation) -> Tensor:
-    """The weights along the last axis, on which at least one score is finite."""
+def separate(scores: Tensor, separation: Separation | Literal["nearest"]) -> Tensor:
+    """The weights along the last axis, on which at least one score is finite.
+
+    "nearest" is what each becomes as beta grows: the best share the weight, and its gradient is 0.
+    """
     if separation == "softmax" or known(scores.shape[-1] == 0):
         return scores.softmax(-1)
+    if separation == "nearest":
+        top = scores.max(-1, keepdim=True).values
+        count = (scores == top).sum(-1, keepdim=True, dtype=torch.int32)
+        return torch.where(scores < top, 0, (1 + 0 * top) / count)
     shifted = widened(scores) - scores.detach().amax(-1, keepdim=True)
     # A score this far below the top has no weight, and the clamp keeps -inf out of the sums.
     shifted = shifted.clamp(min=-4)
