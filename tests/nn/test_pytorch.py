@@ -180,6 +180,19 @@ def test_state_dict_copies_and_the_meta_device(make, device):
         assert torch.equal(twin(rows), layer(rows))
 
 
+@pytest.mark.parametrize("similarity", ["dot", "cosine"])
+def test_weights_that_were_saved_with_no_beta_keep_that_of_one_step(similarity):
+    options = {"steps": 2, "separation": "sparsemax", "similarity": similarity}
+    beta = nn.Association(32, similarity=similarity).beta
+    old = torch.nn.Sequential(nn.Association(32, beta=beta, **options))
+    new, rows = torch.nn.Sequential(nn.Association(32, **options)), torch.randn(2, 5, 32)
+    start, expected = copy.deepcopy(new.state_dict()), new(rows)
+    new.load_state_dict(old.state_dict())
+    torch.testing.assert_close(new(rows), old(rows))
+    new.load_state_dict(start)
+    assert torch.equal(new(rows), expected)
+
+
 def twin_of(attention):
     """An `Association` with the weights of a fresh `MultiheadAttention`, whose biases are 0."""
     weight = attention.in_proj_weight
@@ -222,6 +235,18 @@ def test_in_only_one_layer_of_an_encoder(place, device):
     with torch.no_grad():
         found = [model(rows, src_key_padding_mask=padding)[~padding] for model in (ours, theirs)]
     torch.testing.assert_close(*found)
+
+
+@pytest.mark.filterwarnings("ignore:.*nested")
+@pytest.mark.parametrize("place", [0, 1])
+def test_in_an_encoder_with_no_projections(place):
+    block = torch.nn.TransformerEncoderLayer(8, 2, 16, batch_first=True)
+    encoder, (rows, padding) = torch.nn.TransformerEncoder(block, 2).eval(), sample("cpu", 4)
+    encoder.layers[place].self_attn = nn.Association(8, 2, project=False)
+    expected = encoder(rows, src_key_padding_mask=padding)
+    with torch.no_grad():
+        found = encoder(rows, src_key_padding_mask=padding)
+    torch.testing.assert_close(found[~padding], expected[~padding])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it names Linux's loopback interface")

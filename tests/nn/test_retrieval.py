@@ -104,12 +104,42 @@ def test_with_no_beta_that_layer_gives_what_the_memory_gives(options):
 
 
 def test_a_tie_gives_the_mean_and_sound_gradients():
-    layer = nn.Lookup.from_memory(hf.ModernHopfield([[0.0, 0, 3], [2, 0, 3]]), learn_beta=True)
+    layer = nn.Lookup.from_memory(hf.ModernHopfield([[0.0, 0, 3], [2, 0, 3]]))
     found = layer(torch.tensor([1.0, 5, 0]))
     found.sum().backward()
     assert found.tolist() == [1, 0, 3]
     assert layer.patterns.grad.eq(0.5).all()
-    assert layer.log_beta_gain.grad == 0
+
+
+def test_a_beta_that_is_to_be_learned_starts_finite():
+    layer = nn.Lookup.from_memory(hf.ModernHopfield([[0.0, 0, 3], [2, 0, 3]]), learn_beta=True)
+    torch.testing.assert_close(layer(layer.patterns), layer.patterns)
+    layer(torch.tensor([1.01, 0, 3]))[0].backward()
+    assert layer.log_beta_gain.grad > 0
+
+
+@pytest.mark.parametrize("kind", naive.SIMILARITIES)
+@pytest.mark.parametrize("at_once", [20, 2**25])
+def test_an_infinite_beta_shares_the_weight_among_the_best(kind, at_once, device, monkeypatch):
+    monkeypatch.setattr(update, "SCORES_AT_ONCE", at_once)
+    stored, state = torch.randn(9, 4, device=device), torch.randn(6, 5, 4, device=device)
+    stored[:3], values = stored[3:6].clone(), torch.randn(9, 2, device=device)
+    hidden = torch.rand(6, 9, device=device) < torch.linspace(0, 1, 6, device=device)[:, None]
+    layer = nn.Lookup(4, stored, values=values, beta=torch.inf, project=False, similarity=kind)
+    scores = torch.stack([naive.SIMILARITIES[kind](stored, s) for s in state.flatten(0, 1)])
+    scores = scores.view(6, 5, 9).masked_fill(hidden[:, None], -torch.inf)
+    best = (scores >= scores.amax(-1, keepdim=True) - 1e-6) & ~hidden[:, None]
+    weights = best / best.sum(-1, keepdim=True).clamp(min=1)
+    torch.testing.assert_close(layer.weights(state, hidden)[:, 0], weights)
+    for found in layer(state, hidden), torch.func.vmap(layer)(state[None], hidden[None])[0]:
+        torch.testing.assert_close(found, weights @ values)
+
+
+@pytest.mark.parametrize("kind", naive.SIMILARITIES)
+def test_under_an_infinite_beta_every_parameter_has_a_gradient(kind):
+    layer = nn.Pooling(32, 2, beta=torch.inf, similarity=kind)
+    layer(torch.randn(2, 7, 32)).sum().backward()
+    assert all(parameter.grad.isfinite().all() for parameter in layer.parameters())
 
 
 @pytest.mark.parametrize("beta", [None, 0.7])
@@ -194,6 +224,22 @@ def test_distances_keep_their_digits_beside_an_outlier_and_under_a_mask(dtype, o
     assert torch.equal(found[1:], stored[distances.argmin(1)][1:])
 
 
+@pytest.mark.parametrize("separation", naive.SEPARATIONS)
+def test_only_states_far_from_the_origin_take_float64(separation, randn):
+    stored = torch.cat([randn(8, 3) / 10, randn(8, 3) / 10 + 1000]).float().requires_grad_()
+    state = (stored.detach() + 0.02).requires_grad_()
+    options = {"beta": 30, "steps": 2, "similarity": "euclidean", "separation": separation}
+    found = nn.retrieve(state, stored, **options)
+    expected = nn.retrieve(state.double(), stored.double(), **options).float()
+    torch.testing.assert_close(found[:8], expected[:8])
+    torch.testing.assert_close(found[8:], expected[8:], rtol=0, atol=1e-3)
+    slopes = [torch.autograd.grad(each.sum(), [state, stored]) for each in (found, expected)]
+    torch.testing.assert_close(*slopes, rtol=0.02, atol=0.02)
+    with Largest() as near:
+        nn.retrieve(state[:8], stored, **options)
+    assert torch.float64 not in near.dtypes
+
+
 def test_leading_axes_broadcast(randn):
     state, stored = randn(2, 1, 3, 4), randn(5, 6, 4)
     found = nn.retrieve(state, stored, beta=1)
@@ -205,11 +251,12 @@ def test_leading_axes_broadcast(randn):
 
 
 class Largest(TorchFunctionMode):
-    size = 0
+    size, dtypes = 0, frozenset()
 
     def __torch_function__(self, function, types, arguments=(), options=None):
         result = function(*arguments, **(options or {}))
         if isinstance(result, torch.Tensor):
+            self.dtypes |= {result.dtype}
             self.size = max(self.size, result.untyped_storage().nbytes() // result.itemsize)
         return result
 

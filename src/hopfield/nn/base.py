@@ -53,7 +53,8 @@ class Layer(Module):
     """
 
     fixed_beta: Tensor | None
-    _takes_nearest = False
+    _drawn: Sequence[str] = ()
+    """The names of the layer's own rows that start at random."""
 
     def __init__(
         self,
@@ -111,8 +112,12 @@ class Layer(Module):
             self._check_unprojected(head_dim, value_head_dim, out_dim)
             self.head_dim, self.out_dim = stored_dim // heads, values_dim
 
-        self._betas = _read_betas(self._usual_beta() if beta is None else beta, heads)
-        is_one_number = len(self._betas) == 1 and not learn_beta
+        usual_beta = self._usual_beta(self.steps)
+        self._betas = _read_betas(usual_beta if beta is None else beta, heads, learn_beta)
+        is_lowered = beta is None and usual_beta != self._usual_beta(1)
+        if is_lowered:
+            self.register_load_state_dict_pre_hook(_add_missing_beta)  # type: ignore[no-untyped-call]
+        is_one_number = len(self._betas) == 1 and not learn_beta and not is_lowered
         self.register_buffer("fixed_beta", None if is_one_number else torch.empty(heads, **factory))
         # Beta is learned as a factor, which keeps it above 0 and lets weight decay lead it home.
         self.log_beta_gain = Parameter(torch.empty(heads, **factory)) if learn_beta else None
@@ -120,9 +125,6 @@ class Layer(Module):
     @property
     def beta(self) -> float | Tensor:
         """The inverse temperature: a number, or a tensor with one for each head."""
-        return math.inf if self._takes_nearest else self._finite_beta()
-
-    def _finite_beta(self) -> float | Tensor:
         if self.fixed_beta is None:
             return self._betas[0]
         if self.log_beta_gain is None:
@@ -130,11 +132,11 @@ class Layer(Module):
         return self.fixed_beta * self.log_beta_gain.exp()
 
     def reset_parameters(self) -> None:
-        """Draw the projections anew, so that each keeps the scale of its input."""
+        """Draw anew all that was not given. Each projection keeps the scale of its input."""
         for hidden in self.hidden.values():
             hidden.reset_parameters()  # type: ignore[operator]
         for projection in self.query_proj, self.key_proj, self.value_proj, self.out_proj:
-            if projection is not None:
+            if isinstance(projection, Linear):
                 init.kaiming_uniform_(projection.weight, nonlinearity="linear")
                 if projection.bias is not None:
                     init.zeros_(projection.bias)
@@ -142,18 +144,20 @@ class Layer(Module):
             self.fixed_beta.copy_(self.fixed_beta.new_tensor(self._betas))
         if self.log_beta_gain is not None:
             init.zeros_(self.log_beta_gain)
+        for name in self._drawn:
+            init.normal_(getattr(self, name))
 
     def extra_repr(self) -> str:
         names = "heads", "steps", "similarity", "separation", "dropout", "norm"
         return ", ".join([str(self.dim), *(f"{name}={getattr(self, name)!r}" for name in names)])
 
     def _job(self, state: Tensor, stored: Tensor, values: Tensor, masks: Masks) -> Job:
-        beta = self._finite_beta()
+        is_sharp = not isinstance(beta := self.beta, Tensor) and beta == math.inf
         update = Update(
-            beta.view(1, -1, 1, 1) if isinstance(beta, Tensor) else beta,
+            beta.view(1, -1, 1, 1) if isinstance(beta, Tensor) else 1.0 if is_sharp else beta,
             self.steps,
             self.similarity,
-            "nearest" if self._takes_nearest else self.separation,
+            "nearest" if is_sharp else self.separation,
             self.dropout if self.training else 0.0,
             self.norm,
         )
@@ -178,7 +182,7 @@ class Layer(Module):
         retrieved = job.run()
         return retrieved if self.out_proj is None else self.out_proj(retrieved)
 
-    def _usual_beta(self) -> float:
+    def _usual_beta(self, steps: int) -> float:
         """It gives scores a spread of about 1, for features with a spread of 1.
 
         A hidden layer learns only from rows that have weight, so with one it starts flatter. After
@@ -186,7 +190,7 @@ class Layer(Module):
         weight it would pass no gradient, so with several steps that lead is held down.
         """
         lead = 1 if str(self.stored_dim) in self.hidden else math.sqrt(self.head_dim)
-        if self.steps > 1 and self.key_proj is not None:
+        if steps > 1 and self.key_proj is not None:
             lead = min(lead, _LEADS[self.separation])
         return lead if self.similarity == "cosine" else lead / self.head_dim
 
@@ -216,11 +220,20 @@ def size_or(name: str, size: int | None, default: int) -> int:
     return default if size is None else whole_number(name, size)
 
 
-def _read_betas(beta: Any, heads: int) -> tuple[float, ...]:
+def _add_missing_beta(layer: Layer, saved: dict[str, Tensor], prefix: str, *_: Any) -> None:
+    """Weights that were saved with no beta, as by 0.2.0, were trained with that of one step."""
+    for name in [name for name in saved if name.startswith(f"{prefix}key_proj.")]:
+        beta = torch.full((layer.heads,), layer._usual_beta(1), dtype=torch.float64)
+        saved.setdefault(f"{prefix}fixed_beta", beta.to(saved[name]))
+
+
+def _read_betas(beta: Any, heads: int, is_learned: bool) -> tuple[float, ...]:
     if isinstance(beta, Parameter):
         raise InputError("beta= takes plain numbers; to train it, add learn_beta=True")
     beta = beta.tolist() if hasattr(beta, "tolist") else beta
     betas = beta if isinstance(beta, list | tuple) else [beta]
     if len(betas) not in (1, heads):
         raise InputError(f"beta= has {len(betas)} numbers; give one, or {heads} for the heads")
+    if list(betas) == [math.inf] and not is_learned:
+        return (math.inf,)
     return tuple(positive_number("beta", number) for number in betas)

@@ -147,7 +147,7 @@ class Converted(Module):
         widths = core.embed_dim, core.kdim, core.vdim
         inputs = zip(_ROLES, (state, stored, values), widths, self._projections(), strict=True)
         for name, rows, width, projection in inputs:
-            check_shape(name, rows, *rows.shape[:-1], "features" if projection is None else width)
+            check_shape(name, rows, ..., "features" if projection is None else width)
             norm = getattr(self._inner, f"norm_{name}")
             roles.append(Role(rows if norm is None else norm(rows), projection))
         query, key, value = roles
@@ -188,20 +188,16 @@ class _StoppingUpdate(Update):
 
     is_rowwise: ClassVar[bool] = False
 
-    def _run(self, state: Tensor, stored: Tensor, values: Tensor, masks: Masks) -> Tensor:
-        return dropout(self._weights(state, stored, masks), self.dropout) @ values
-
-    def _weights(self, state: Tensor, stored: Tensor, masks: Masks) -> Tensor:
+    def _run(self, masks: Masks, state: Tensor, stored: Tensor, *values: Tensor) -> Tensor:
         weights = self.weigh((state * self.beta) @ stored.mT, masks.bias)
         is_moving = state.new_ones((state.shape[1], 1, 1), dtype=torch.bool)
-        for steps_left in reversed(range(self.steps - 1)):
+        for _ in range(self.steps - 1):
             # A head that has stopped keeps its state, and so gets the same weights again.
             state = torch.where(is_moving, weights @ stored, state)
             before, weights = weights, self.weigh((state * self.beta) @ stored.mT, masks.bias)
-            if steps_left:
-                change = torch.linalg.matrix_norm(weights.detach() - before.detach(), keepdim=True)
-                is_moving = is_moving & (change.amax(0) > self.tolerance)
-        return weights
+            change = torch.linalg.matrix_norm(weights.detach() - before.detach(), keepdim=True)
+            is_moving = is_moving & (change.amax(0) > self.tolerance)
+        return dropout(weights, self.dropout) @ values[0] if values else weights
 
 
 def _refuse_settings(kind: str, inner: Any, core: Any) -> None:

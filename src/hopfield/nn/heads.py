@@ -16,7 +16,7 @@ from torch import Tensor
 from torch.nn import Linear, Module
 from torch.nn.functional import dropout, linear
 
-from hopfield.nn.inputs import Masks, each_once, known
+from hopfield.nn.inputs import Masks, known
 from hopfield.nn.update import Update, usual_dtype, worked_out
 
 
@@ -82,7 +82,7 @@ class Job(NamedTuple):
 
     def weights(self) -> Tensor:
         """The last step's weights: (batch, heads, states, patterns)."""
-        return self.update.weights(self.split(self.state), self.split(self.stored), self.masks)
+        return self.update.run(self.masks, self.split(self.state), self.split(self.stored))
 
     def _is_better_as_one_sample(self) -> bool:
         state, stored, bias = self.state.rows, self.stored.rows, self.masks.bias
@@ -120,7 +120,7 @@ class Job(NamedTuple):
         is_plain = self.stored.projection is None and self.values.projection is None
         is_same = is_plain and self.stored.rows is self.values.rows
         values = stored if is_same else self.split(self.values)
-        return self.update.run(state, stored, values, self.masks).transpose(1, 2).flatten(2)
+        return self.update.run(self.masks, state, stored, values).transpose(1, 2).flatten(2)
 
     def split(self, role: Role) -> Tensor:
         """A role's projected rows, as (batch, heads, rows, features)."""
@@ -143,14 +143,11 @@ class Job(NamedTuple):
             and not known(count == 0)
         )
 
-    def _folded(self, state: Tensor, stored: Tensor, values: Tensor, masks: Masks) -> Tensor:
+    def _folded(self, masks: Masks, state: Tensor, stored: Tensor, values: Tensor) -> Tensor:
         """What the heads retrieve under "dot", from projected states and unprojected patterns."""
         heads, update, count = self.heads, self.update, state.shape[-2]
         to_keys, to_values = self.stored.affine, self.values.affine
         assert to_keys is not None and to_values is not None
-        if known(stored.shape[0] == 1) and stored.ndim == 3:
-            # Plain matrix products give gradients in the rows' own layout, which add up faster.
-            stored, values = each_once(lambda rows: rows.squeeze(0), stored, values)
 
         def regrouped(rows: Tensor) -> Tensor:
             """Rows meet the projections by head and the patterns by sample; this swaps the two."""

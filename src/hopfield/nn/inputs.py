@@ -6,10 +6,12 @@ floats is a bias already, as in PyTorch's attention.
 """
 
 from collections.abc import Callable
+from types import EllipsisType
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.func import debug_unwrap
 
 from hopfield.core.errors import InputError
 
@@ -19,16 +21,25 @@ def known(condition: bool) -> bool:
 
     It chooses between two ways to one result, so a program with free sizes takes the general way.
     """
-    if isinstance(condition, bool) and not torch.compiler.is_compiling():
-        return condition
+    if not (torch.compiler.is_compiling() or isinstance(condition, torch.SymBool)):
+        return bool(condition)
     # This loads SymPy, which only tracing needs.
     from torch.fx.experimental.symbolic_shapes import statically_known_true
 
     return statically_known_true(condition)
 
 
-def check_floats(name: str, tensor: object) -> None:
-    """Refuse all but a floating-point tensor."""
+def is_readable(tensor: Tensor) -> bool:
+    """Whether Python may branch on its values: nothing is tracing, transforming or recording it."""
+    is_traced = torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
+    if torch.compiler.is_compiling() or is_traced or tensor.is_meta:
+        return False
+    is_recorded = tensor.is_cuda and torch.cuda.is_current_stream_capturing()
+    return debug_unwrap(tensor) is tensor and not is_recorded
+
+
+def check_shape(name: str, tensor: object, *wanted: int | str | EllipsisType) -> Tensor:
+    """Refuse all but a tensor of floats of this shape. A word is any size, and ... any axes."""
     if not isinstance(tensor, Tensor):
         kind = type(tensor).__name__
         raise InputError(f"{name} must be a tensor, not {kind}; use torch.as_tensor({name})")
@@ -36,15 +47,13 @@ def check_floats(name: str, tensor: object) -> None:
         raise InputError(f"{name} must hold floats, not {tensor.dtype}; use {name}.float()")
     if tensor.is_nested:
         raise InputError(f"{name} is a nested tensor; pad it, and mark the padding with mask=")
-
-
-def check_shape(name: str, tensor: Tensor, *wanted: int | str) -> None:
-    """Refuse all but a floating-point tensor of this shape, in which a word stands for any size."""
-    check_floats(name, tensor)
+    if wanted[0] is ...:
+        wanted = (*tensor.shape[: 1 - len(wanted)], *wanted[1:])
     sizes = zip(tensor.shape, wanted, strict=False)
     if tensor.ndim != len(wanted) or not all(isinstance(b, str) or a == b for a, b in sizes):
         listed = str(wanted).replace("'", "")
         raise InputError(f"{name} has shape {tuple(tensor.shape)}, but must have shape {listed}")
+    return tensor
 
 
 def each_once(change: Callable[[Tensor], Tensor], *tensors: Tensor) -> list[Tensor]:

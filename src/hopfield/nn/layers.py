@@ -1,25 +1,30 @@
 """The three layers, which differ in where their states and their patterns come from."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import Parameter, init
-from torch.nn.utils.rnn import pad_sequence
+from torch.nn import Identity, Parameter
 
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options, whole_number
 from hopfield.nn.base import Layer, Options, placement, size_or
 from hopfield.nn.heads import Job
-from hopfield.nn.inputs import check_floats, check_shape, masked
+from hopfield.nn.inputs import check_shape, masked
 
 if TYPE_CHECKING:
     from hopfield.memory.modern import ModernHopfield
 
 
-class _NotPlain:
-    """In eval, PyTorch's encoders run their own attention unless a weight is no plain tensor."""
+class _NotPlain(Identity):
+    """In eval, PyTorch's encoders run their own attention unless a weight is no plain tensor.
+
+    They read `out_proj.weight` too, so this also stands in for a missing projection.
+    """
+
+    weight = bias = None
 
     @classmethod
     def __torch_function__(cls, *_: Any, **__: Any) -> Any:
@@ -41,6 +46,7 @@ class Association(Layer):
         beta: the inverse temperature, or one for each head. The default is c / head_dim, or c under
             "cosine". c is sqrt(head_dim), or 1 for widened patterns. With projections and several
             steps it is at most 4 under "softmax", 1 under "entmax15" and 0.5 under "sparsemax".
+            `math.inf` gives all the weight to the best pattern.
         learn_beta: True trains each head's beta.
         steps, similarity, separation: as in `retrieve`.
         dropout: the share of the last step's weights that is dropped in training.
@@ -80,6 +86,8 @@ class Association(Layer):
         stored_dim = size_or("stored_dim", stored_dim, dim)
         values_dim = size_or("values_dim", values_dim, stored_dim)
         super().__init__(dim, stored_dim, values_dim, heads, **options)
+        if self.out_proj is None:
+            self.out_proj = _NotPlain()  # type: ignore[assignment]
         self.reset_parameters()
 
     def forward(
@@ -116,16 +124,11 @@ class Association(Layer):
         is_encoding = state is stored is values and mask is None and need_weights is False
         if is_encoding and isinstance(state, Tensor) and state.is_nested:
             # In eval, PyTorch's encoder takes the padding out, and hands on a nested tensor.
-            sets = list(state.unbind())
-            mask = pad_sequence([rows.new_zeros(len(rows)) for rows in sets], True, -torch.inf)
-            found = self.forward(
-                pad_sequence(sets, True), mask=mask, attn_mask=attn_mask, is_causal=is_causal
-            )
-            found = torch.nested.as_nested_tensor(
-                [f[: len(s)] for f, s in zip(found, sets, strict=True)]
-            )
-            return found, None
-        job = self._read(state, stored, values, mask, attn_mask, is_causal)
+            each = partial(self.forward, attn_mask=attn_mask, is_causal=is_causal)
+            return torch.nested.as_nested_tensor([each(rows) for rows in state.unbind()]), None
+        inputs = self._inputs(state, stored, values)
+        check_shape("values", inputs[2], *inputs[1].shape[:-1], self.values_dim)
+        job = self._job(*masked(*inputs, self.heads, mask, attn_mask, is_causal))
         output = self._output(job)
         output = output if state.ndim == 3 else output[0]
         if need_weights is None:
@@ -152,27 +155,18 @@ class Association(Layer):
         Returns:
             (batch, heads, states, patterns).
         """
-        job = self._read(state, stored, values, mask, attn_mask, is_causal, needs_values=False)
-        return job.weights() if state.ndim == 3 else job.weights()[0]
+        inputs = self._inputs(state, stored, None)
+        weights = self._job(*masked(*inputs, self.heads, mask, attn_mask, is_causal)).weights()
+        return weights if state.ndim == 3 else weights[0]
 
-    def _read(
-        self,
-        state: Tensor,
-        stored: Tensor | None,
-        values: Tensor | None,
-        mask: Tensor | None,
-        attn_mask: Tensor | None,
-        is_causal: bool,
-        needs_values: bool = True,
-    ) -> Job:
+    def _inputs(
+        self, state: Tensor, stored: Tensor | None, values: Tensor | None
+    ) -> tuple[Tensor, Tensor, Tensor]:
         stored = state if stored is None else stored
-        values = stored if values is None else values
-        check_floats("state", state)
-        check_shape("state", state, *(() if state.ndim == 2 else ("batch",)), "states", self.dim)
+        axes = ["batch"] * (getattr(state, "ndim", 3) != 2)
+        check_shape("state", state, *axes, "states", self.dim)
         check_shape("stored", stored, *state.shape[:-2], "patterns", self.stored_dim)
-        if needs_values:
-            check_shape("values", values, *stored.shape[:-1], self.values_dim)
-        return self._job(*masked(state, stored, values, self.heads, mask, attn_mask, is_causal))
+        return state, stored, stored if values is None else values
 
 
 class Pooling(Layer):
@@ -194,6 +188,8 @@ class Pooling(Layer):
         torch.Size([8, 64])
     """
 
+    _drawn = ("queries",)
+
     @known_options
     def __init__(
         self,
@@ -209,11 +205,6 @@ class Pooling(Layer):
         shape = whole_number("queries", queries), self.heads * self.head_dim
         self.queries = Parameter(torch.empty(shape, **placement(options)))
         self.reset_parameters()
-
-    def reset_parameters(self) -> None:
-        """Draw the projections and the queries anew."""
-        super().reset_parameters()
-        init.normal_(self.queries)
 
     def forward(
         self, bag: Tensor, mask: Tensor | None = None, *, values: Tensor | None = None
@@ -243,8 +234,8 @@ class Pooling(Layer):
         return weights if bag.ndim == 3 else weights[0]
 
     def _read(self, bag: Tensor, mask: Tensor | None, values: Tensor | None) -> Job:
-        check_floats("bag", bag)
-        check_shape("bag", bag, *(() if bag.ndim == 2 else ("batch",)), "instances", self.dim)
+        axes = ["batch"] * (getattr(bag, "ndim", 3) != 2)
+        check_shape("bag", bag, *axes, "instances", self.dim)
         if values is not None:
             check_shape("values", values, *bag.shape[:-1], self.values_dim)
         values = bag if values is None else values
@@ -286,20 +277,17 @@ class Lookup(Layer):
     ) -> None:
         dim = whole_number("dim", dim)
         if hasattr(patterns, "__len__"):
-            check_shape("patterns", patterns, "patterns", "features")  # type: ignore[arg-type]
-        if isinstance(patterns, Tensor):
-            options["device"] = (
-                patterns.device if options.get("device") is None else options["device"]
-            )
-            options["dtype"] = options.get("dtype") or patterns.dtype
-            count, width = patterns.shape
+            given = check_shape("patterns", patterns, "patterns", "features")
+            if options.get("device") is None:
+                options["device"] = given.device
+            options["dtype"] = options.get("dtype") or given.dtype
+            count, width = given.shape
         else:
             count, width = whole_number("patterns", patterns), dim
         if hasattr(values, "__len__"):
-            check_shape("values", values, count, "features")  # type: ignore[arg-type]
-        values_dim = (
-            values.shape[1] if isinstance(values, Tensor) else size_or("values", values, width)
-        )
+            values_dim = check_shape("values", values, count, "features").shape[1]
+        else:
+            values_dim = size_or("values", values, width)
         super().__init__(dim, width, values_dim, heads, **options)
 
         def parameter(start: int | Tensor, width: int) -> Parameter:
@@ -311,9 +299,7 @@ class Lookup(Layer):
         self.register_buffer("column_means", None)
         self.register_buffer("column_deviations", None)
         starts = {"patterns": patterns, "values": values}
-        self._drawn = [
-            name for name, start in starts.items() if not isinstance(start, Tensor | None)
-        ]
+        self._drawn = [name for name in starts if not isinstance(starts[name], Tensor | None)]
         self.reset_parameters()
 
     @classmethod
@@ -323,7 +309,8 @@ class Lookup(Layer):
 
         Args:
             memory: an `hf.ModernHopfield`, whose patterns and settings the layer takes.
-                With no beta, the layer's is infinite: it gives the nearest pattern.
+                With no beta, the layer's is infinite: it gives the nearest pattern. One that
+                is to be learned starts at the median that the first 256 patterns get as probes.
                 If it scales its columns, the layer holds the patterns in standard deviations,
                 and still takes and gives states in the columns' own units.
             options: as in `Association`, such as `steps`, `beta` or `dtype`.
@@ -349,18 +336,13 @@ class Lookup(Layer):
         rows = rows if columns is None else _standardised(rows, *columns)
         rows = rows.to(options.get("dtype") or torch.get_default_dtype())
         if options.get("beta") is None:
-            options["beta"] = memory.beta
+            options["beta"] = memory.beta or torch.inf
+            if memory.beta is None and options.get("learn_beta"):
+                options["beta"] = np.median(memory.recall(np.asarray(memory.patterns)[:256]).beta)
         layer = cls(rows.shape[1], rows, **options)
-        layer._takes_nearest = options["beta"] is None
         if columns is not None:
             layer.column_means, layer.column_deviations = (c.to(layer.patterns) for c in columns)
         return layer
-
-    def reset_parameters(self) -> None:
-        """Draw the projections anew, and the patterns and values unless they were given."""
-        super().reset_parameters()
-        for name in self._drawn:
-            init.normal_(getattr(self, name))
 
     def forward(self, state: Tensor, mask: Tensor | None = None) -> Tensor:
         """Retrieve for each state.
@@ -390,8 +372,7 @@ class Lookup(Layer):
         return weights.reshape(*batch, self.heads, *rest, len(self.patterns))
 
     def _read(self, state: Tensor, mask: Tensor | None) -> Job:
-        check_floats("state", state)
-        check_shape("state", state, *state.shape[:-1], self.dim)
+        check_shape("state", state, ..., self.dim)
         if self.column_means is not None and self.column_deviations is not None:
             state = _standardised(state, self.column_means, self.column_deviations)
         state = state.unsqueeze(-2) if state.ndim < 3 else state.flatten(1, -2)

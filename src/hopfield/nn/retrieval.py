@@ -1,6 +1,7 @@
 """The modern Hopfield network as two plain functions, with gradients and nothing to train."""
 
 import math
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -8,18 +9,9 @@ from torch import Tensor
 from hopfield.core.errors import InputError
 from hopfield.core.options import one_of, positive_number, whole_number
 from hopfield.nn.heads import Job, Role
-from hopfield.nn.inputs import (
-    Masks,
-    as_bias,
-    check_floats,
-    check_shape,
-    each_once,
-    opened,
-    widened,
-    without_padding,
-)
-from hopfield.nn.scores import SEPARATIONS, SIMILARITIES, Separation, Similarity, smooth_maximum
-from hopfield.nn.update import Update, in_turns, worked_out
+from hopfield.nn.inputs import Masks, as_bias, check_shape, each_once, widened, without_padding
+from hopfield.nn.scores import SEPARATIONS, SIMILARITIES, Separation, Similarity
+from hopfield.nn.update import Update, worked_out
 
 
 def retrieve(
@@ -58,7 +50,7 @@ def retrieve(
         >>> nn.retrieve(torch.tensor([0.9, 0.7, 0, -1]), stored, beta=16)
         tensor([ 1.,  1., -1., -1.])
     """
-    job, shape = _read(state, stored, values, beta, steps, similarity, separation, mask)
+    job, shape = _read(state, stored, values, mask, Update(beta, steps, similarity, separation))
     return job.run().reshape(*shape, job.values.rows.shape[-1])
 
 
@@ -88,39 +80,15 @@ def energy(
         >>> nn.energy(torch.tensor([[0.9, 0.7, 0, -1], [1, 1, -1, -1]]), stored, beta=16)
         tensor([0.5933, 0.0433])
     """
-    job, shape = _read(state, stored, None, beta, 1, similarity, separation, mask)
+    job, shape = _read(state, stored, None, mask, Update(beta, 1, similarity, separation))
     if stored.shape[-2] == 0:
         raise InputError("stored has no patterns, so there is no energy; give at least one")
-
-    def all_energies(state: Tensor, stored: Tensor, masks: Masks) -> Tensor:
-        keys, squares = job.update.keys(state, stored, masks), stored.square().sum(-1)[:, :, None]
-
-        def energies(state: Tensor, beta: float | Tensor, bias: Tensor | None) -> Tensor:
-            bias, blind = opened(state.new_zeros(stored.shape[-2]) if bias is None else bias)
-            seen = bias > -torch.inf
-            scores = keys.scores(state, beta) + bias
-            top = smooth_maximum(scores, seen.sum(-1).to(scores.dtype), separation)
-            found = -(top[..., None] / beta)[..., 0] - keys.common(state)
-            if similarity == "dot":
-                found = found + (state.square().sum(-1) + squares.where(seen, 0).amax(-1)) / 2
-            return found.masked_fill(blind[..., 0], 0)
-
-        return in_turns(energies, keys, state, job.update.beta, masks.bias)
-
     state, stored = widened(job.split(job.state)), widened(job.split(job.stored))
-    dtype = torch.promote_types(job.update.precision(state), state.dtype)
-    return worked_out(dtype, all_energies, job.masks, state, stored).to(state.dtype).reshape(shape)
+    return worked_out(state.dtype, job.update.energy, job.masks, state, stored).reshape(shape)
 
 
 def _read(
-    state: Tensor,
-    stored: Tensor,
-    values: Tensor | None,
-    beta: float | Tensor,
-    steps: int,
-    similarity: Similarity,
-    separation: Separation,
-    mask: Tensor | None,
+    state: Tensor, stored: Tensor, values: Tensor | None, mask: Tensor | None, update: Update
 ) -> tuple[Job, tuple[int, ...]]:
     """The call with one batch axis, and the shape of its result without the features."""
     values = stored if values is None else values
@@ -136,7 +104,7 @@ def _read(
     def beside_scores(tensor: Tensor) -> Tensor:
         return tensor[None, None] if tensor.ndim == 2 else batched(tensor)[:, None]
 
-    if isinstance(beta, Tensor):
+    if isinstance(beta := update.beta, Tensor):
         beta = beta.to(state.device, torch.promote_types(state.dtype, torch.float32))
         check_shape("beta", beta, *_broadcast(beta.shape, shape))
         has_states_axis = beta.ndim > 0 and len(shape) > len(batch)
@@ -152,9 +120,9 @@ def _read(
         bias = beside_scores(bias if is_for_each_state else bias.unsqueeze(-2))
     if stored.ndim > 2 or values.ndim > 2:
         stored, values = each_once(batched, stored, values)
-    similarity = one_of("similarity", similarity, SIMILARITIES)
-    separation = one_of("separation", separation, SEPARATIONS)
-    update = Update(beta, whole_number("steps", steps), similarity, separation)
+    one_of("similarity", update.similarity, SIMILARITIES)
+    one_of("separation", update.separation, SEPARATIONS)
+    update = replace(update, beta=beta, steps=whole_number("steps", update.steps))
     state, stored, values = without_padding(batched(state), stored, values, bias)
     return Job(Role(state), Role(stored), Role(values), 1, update, Masks(bias)), shape
 
@@ -166,15 +134,14 @@ def _broadcast(found: tuple[int, ...], wanted: tuple[int, ...]) -> list[int]:
 
 def _batch_of(state: Tensor, stored: Tensor, values: Tensor) -> tuple[int, ...]:
     """The leading axes of tensors that fit together."""
-    for name, tensor in ("state", state), ("stored", stored), ("values", values):
-        check_floats(name, tensor)
-        if tensor.dtype != state.dtype and not torch.is_autocast_enabled(state.device.type):
+    check_shape("stored", stored, ..., "patterns", "features")
+    check_shape("state", state, ..., stored.shape[-1])
+    check_shape("values", values, ..., stored.shape[-2], "features")
+    for name, dtype in ("stored", stored.dtype), ("values", values.dtype):
+        if dtype != state.dtype and not torch.is_autocast_enabled(state.device.type):
             raise InputError(
-                f"state is {state.dtype}, but {name} is {tensor.dtype}; convert one with .to()"
+                f"state is {state.dtype}, but {name} is {dtype}; convert one with .to()"
             )
-    check_shape("stored", stored, *stored.shape[:-2], "patterns", "features")
-    check_shape("state", state, *state.shape[:-1], stored.shape[-1])
-    check_shape("values", values, *values.shape[:-2], stored.shape[-2], "features")
     try:
         batches = state.shape[:-2], stored.shape[:-2], values.shape[:-2]
         return tuple(torch.broadcast_shapes(*batches))  # type: ignore[no-untyped-call]

@@ -16,7 +16,7 @@ Once it is known which weights are above 0, the threshold t has a closed form, a
 its gradient. So there is no custom backward pass, which `vmap` and `torch.compile` would refuse.
 """
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 import torch
 from torch import Tensor
@@ -26,31 +26,21 @@ from hopfield.nn.inputs import Masks, known, widened
 
 Similarity: TypeAlias = Literal["dot", "euclidean", "cosine", "manhattan"]
 Separation: TypeAlias = Literal["softmax", "sparsemax", "entmax15"]
+Weighting: TypeAlias = Separation | Literal["nearest"]
 
 SIMILARITIES = ("dot", "euclidean", "cosine", "manhattan")
 SEPARATIONS = ("softmax", "sparsemax", "entmax15")
 
 
-class Keys(NamedTuple):
-    """Stored patterns, made ready for one similarity."""
+class Keys:
+    """Stored patterns, made ready for one similarity. "euclidean" measures from `origin`."""
 
-    similarity: Similarity
-    rows: Tensor
-    origin: Tensor | float
-    """From where "euclidean" measures its products."""
-
-    @staticmethod
-    def of(stored: Tensor, similarity: Similarity, origin: Tensor | float) -> "Keys":
+    def __init__(self, stored: Tensor, similarity: Similarity, origin: Tensor | float) -> None:
+        self.stored, self.similarity, self.origin = stored, similarity, origin
+        self.rows = directions(stored) if similarity == "cosine" else stored
         if similarity == "euclidean":
-            stored = stored - origin
-            stored = torch.cat([stored, -stored.square().sum(-1, keepdim=True) / 2], -1)
-        return Keys(similarity, directions(stored) if similarity == "cosine" else stored, origin)
-
-    @property
-    def work(self) -> int:
-        """How many numbers it takes to score one state."""
-        count, width = self.rows.shape[-2:]
-        return count * width if self.similarity == "manhattan" else count
+            centred = stored - origin
+            self.rows = torch.cat([centred, -centred.square().sum(-1, keepdim=True) / 2], -1)
 
     def query(self, state: Tensor) -> Tensor:
         if self.similarity == "euclidean":
@@ -67,8 +57,21 @@ class Keys(NamedTuple):
     def common(self, state: Tensor) -> Tensor | float:
         """The part of a state's similarities that `scores` leaves out."""
         if self.similarity == "euclidean":
-            return -(state - self.origin).square().sum(-1) / 2
+            return -(state - self.origin).square().sum(-1, keepdim=True) / 2
         return -1.0 if self.similarity == "cosine" else 0.0
+
+
+def best(state: Tensor, keys: Keys, beta: float | Tensor, bias: Tensor | None) -> Tensor:
+    """The index of each state's best pattern, or -1 if rounding could explain its lead."""
+    scores = keys.scores(state, beta) if bias is None else keys.scores(state, beta) + bias
+    top, index = scores.max(-1, keepdim=True)
+    lead = top - scores.scatter_(-1, index, -torch.inf).amax(-1, keepdim=True)
+    size, width, limits = top.abs(), state.shape[-1], torch.finfo(state.dtype)
+    if keys.similarity != "manhattan":
+        longest = lengths(keys.rows[..., :width]).amax(-2, keepdim=True)
+        size = size + beta * longest * (longest + lengths(keys.query(state)[..., :width]))
+    # A sum of n terms is off by at most n eps / 2 of their sizes, and a lead has four sums.
+    return index.where(lead > 2 * (width + 4) * (limits.eps * size + limits.tiny), -1)
 
 
 def origin(state: Tensor, stored: Tensor, masks: Masks) -> Tensor:
@@ -97,7 +100,7 @@ def directions(rows: Tensor) -> Tensor:
     return rows / length.where(length > 0, 1)
 
 
-def separate(scores: Tensor, separation: Separation | Literal["nearest"]) -> Tensor:
+def separate(scores: Tensor, separation: Weighting) -> Tensor:
     """The weights along the last axis, on which at least one score is finite.
 
     "nearest" is what each becomes as beta grows: the best share the weight, and its gradient is 0.
@@ -105,41 +108,29 @@ def separate(scores: Tensor, separation: Separation | Literal["nearest"]) -> Ten
     if separation == "softmax" or known(scores.shape[-1] == 0):
         return scores.softmax(-1)
     if separation == "nearest":
-        top = scores.max(-1, keepdim=True).values
-        count = (scores == top).sum(-1, keepdim=True, dtype=torch.int32)
-        return torch.where(scores < top, 0, (1 + 0 * top) / count)
+        is_beaten = scores < scores.detach().amax(-1, keepdim=True)
+        return (0 * scores).masked_fill(is_beaten, -torch.inf).softmax(-1)
     shifted = widened(scores) - scores.detach().amax(-1, keepdim=True)
     # A score this far below the top has no weight, and the clamp keeps -inf out of the sums.
-    shifted = shifted.clamp(min=-4)
-    weights = _sparsemax(shifted) if separation == "sparsemax" else _entmax15(shifted / 2)
-    return weights.to(scores.dtype)
+    shifted = shifted.clamp(min=-4) / (power := 1 if separation == "sparsemax" else 2)
+    support = _support(shifted, power)
+    count = support.sum(-1, keepdim=True)
+    centred = (shifted - (shifted * support).sum(-1, keepdim=True) / count) * support
+    if separation == "sparsemax":
+        return (centred + support / count).relu().to(scores.dtype)
+    lift = ((1 - centred.square().sum(-1, keepdim=True)) / count).sqrt()
+    return (centred + support * lift).square().to(scores.dtype)
 
 
-def smooth_maximum(scores: Tensor, count: Tensor, separation: Separation) -> Tensor:
+def smooth_maximum(scores: Tensor, count: Tensor, separation: Weighting) -> Tensor:
     """The greatest p'z - R(p) + R(uniform) along the last axis, which has `count` finite scores."""
     if separation == "softmax":
         return scores.logsumexp(-1) - count.log()
     weights = separate(scores, separation)
     mean = (weights * scores.where(weights > 0, 0)).sum(-1)
-    if separation == "sparsemax":
-        return mean - (weights.square().sum(-1) - 1 / count) / 2
-    roots = weights.where(weights > 0, 1).sqrt()
-    return mean - ((weights * roots).sum(-1) - count.rsqrt()) / 0.75
-
-
-def _sparsemax(scores: Tensor) -> Tensor:
-    support = _support(scores, power=1)
-    count = support.sum(-1, keepdim=True)
-    threshold = ((scores * support).sum(-1, keepdim=True) - 1) / count
-    return ((scores - threshold) * support).relu()
-
-
-def _entmax15(halves: Tensor) -> Tensor:
-    support = _support(halves, power=2)
-    count = support.sum(-1, keepdim=True)
-    centred = (halves - (halves * support).sum(-1, keepdim=True) / count) * support
-    lift = ((1 - centred.square().sum(-1, keepdim=True)) / count).sqrt()
-    return ((centred + lift) * support).square()
+    alpha = 2 if separation == "sparsemax" else 1.5
+    powers = (weights * weights.where(weights > 0, 1) ** (alpha - 1)).sum(-1)
+    return mean - (powers - count ** (1 - alpha)) / (alpha * (alpha - 1))
 
 
 def _support(scores: Tensor, power: int) -> Tensor:
