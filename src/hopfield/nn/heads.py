@@ -1,32 +1,53 @@
 """From the inputs into the heads, through the update and back, in the cheapest order.
 
-Inputs are (batch, rows, features), or (rows, features) if the whole batch shares them. Three
-savings leave the result as it is:
+Inputs are (batch, rows, features), or (rows, features) if the whole batch shares them. Shared
+patterns are projected once, and the whole batch's states meet them as one set. With few states the
+projections are folded into the update, and the patterns are never projected:
 
-- A tensor is normalised once, however many roles it has.
-- Shared patterns are projected once, and the whole batch's states meet them as one set.
-- With few states the patterns are never projected; see `folding`.
+    q'(W x) = (W'q)'x               the keys' projection goes into the query
+    sum of p (W x) = W sum of p x   and the values' projection comes after the mean
 """
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import Linear, Module
-from torch.nn.functional import layer_norm, linear
+from torch.nn.functional import dropout, linear
 
-from hopfield.nn.folding import Affine, Patterns, folded
-from hopfield.nn.masks import Masks
-from hopfield.nn.shapes import known
-from hopfield.nn.update import Update
+from hopfield.nn.inputs import Masks, known
+from hopfield.nn.update import Update, usual_dtype, worked_out
+
+
+class Projection(Linear):
+    """A `Linear` that may be folded and never called, unless it has been given a hook."""
+
+    is_hooked = False
+
+    def register_forward_hook(self, *args: Any, **kwargs: Any) -> Any:
+        self.is_hooked = True
+        return super().register_forward_hook(*args, **kwargs)
+
+    def register_forward_pre_hook(self, *args: Any, **kwargs: Any) -> Any:
+        self.is_hooked = True
+        return super().register_forward_pre_hook(*args, **kwargs)
+
+
+class Affine(NamedTuple):
+    """The weights of a linear map."""
+
+    weight: Tensor
+    bias: Tensor | None
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        return linear(rows, self.weight, self.bias)
 
 
 class Role(NamedTuple):
-    """An input and its way into the heads: a LayerNorm if it has an `eps`, then a linear map."""
+    """An input and its way into the heads."""
 
     rows: Tensor
-    eps: float | None = None
     projection: Linear | Affine | None = None
 
     @property
@@ -35,18 +56,11 @@ class Role(NamedTuple):
         found = self.projection
         if not isinstance(found, Module):
             return found
-        if type(found) is not Linear or found._forward_hooks or found._forward_pre_hooks:
-            return None
-        return Affine(found.weight, found.bias)
-
-    def normalised(self) -> Tensor:
-        if self.eps is None:
-            return self.rows
-        return layer_norm(self.rows, self.rows.shape[-1:], eps=self.eps)
+        is_plain = type(found) is Projection and not found.is_hooked
+        return Affine(found.weight, found.bias) if is_plain else None
 
     def projected(self) -> Tensor:
-        rows = self.normalised()
-        return rows if self.projection is None else self.projection(rows)
+        return self.rows if self.projection is None else self.projection(self.rows)
 
 
 class Job(NamedTuple):
@@ -61,28 +75,14 @@ class Job(NamedTuple):
 
     def run(self) -> Tensor:
         """What the heads retrieve, side by side: (batch, states, heads x features)."""
-        job = self._normalised()
-        if job._is_better_as_one_sample():
-            shape = job.state.rows.shape[:2]
-            return torch.unflatten(job._as_one_sample()._retrieved().squeeze(0), 0, shape)
-        return job._retrieved()
+        if self._is_better_as_one_sample():
+            shape = self.state.rows.shape[:2]
+            return torch.unflatten(self._as_one_sample()._retrieved().squeeze(0), 0, shape)
+        return self._retrieved()
 
     def weights(self) -> Tensor:
         """The last step's weights: (batch, heads, states, patterns)."""
-        return self.update.weights(self._split(self.state), self._split(self.stored), self.masks)
-
-    def _normalised(self) -> "Job":
-        roles = self.state, self.stored, self.values
-        done: list[Role] = []
-        for role in roles:
-            twins = [
-                twin.rows
-                for other, twin in zip(roles, done, strict=False)
-                if other.rows is role.rows and other.eps == role.eps
-            ]
-            rows = twins[0] if twins else role.normalised()
-            done.append(Role(rows, None, role.projection))
-        return Job(done[0], done[1], done[2], self.heads, self.update, self.masks)
+        return self.update.run(self.masks, self.split(self.state), self.split(self.stored))
 
     def _is_better_as_one_sample(self) -> bool:
         state, stored, bias = self.state.rows, self.stored.rows, self.masks.bias
@@ -106,55 +106,75 @@ class Job(NamedTuple):
         update, bias = self.update, self.masks.in_one(self.state.rows, self.stored.rows)
         if isinstance(update.beta, Tensor):
             update = replace(update, beta=merged(update.beta))
-        state = Role(self.state.rows.flatten(0, 1), None, self.state.projection)
+        state = Role(self.state.rows.flatten(0, 1), self.state.projection)
         masks = Masks(None if bias is None else merged(bias))
         return Job(state, self.stored, self.values, self.heads, update, masks)
 
     def _retrieved(self) -> Tensor:
-        to_queries, to_keys, to_values = self.state.affine, self.stored.affine, self.values.affine
-        if to_keys is not None and to_values is not None and self._is_cheaper_folded(to_keys):
-            patterns = Patterns(self.stored.rows, self.values.rows, to_keys, to_values)
-            return folded(self.state.projected(), patterns, self.heads, self.update, self.masks)
-        is_one_set = self.stored.rows is self.values.rows
-        if is_one_set and self.state.rows is self.stored.rows:
-            parts = self._split_together(to_queries, to_keys, to_values)
-        else:
-            parts = None
-        if parts is None:
-            stored = self._split(self.stored)
-            is_same = is_one_set and self.stored.projection is None is self.values.projection
-            parts = self._split(self.state), stored, stored if is_same else self._split(self.values)
-        return self.update.run(parts[0], parts[1], parts[2], self.masks).transpose(1, 2).flatten(2)
+        if self._is_cheaper_folded():
+            state = self.state.projected()
+            inputs = self.masks, state, self.stored.rows, self.values.rows
+            found = worked_out(self.update.precision(state), self._folded, *inputs)
+            return found.to(usual_dtype(state))
+        state, stored = self.split(self.state), self.split(self.stored)
+        is_plain = self.stored.projection is None and self.values.projection is None
+        is_same = is_plain and self.stored.rows is self.values.rows
+        values = stored if is_same else self.split(self.values)
+        return self.update.run(self.masks, state, stored, values).transpose(1, 2).flatten(2)
 
-    def _split_together(self, *maps: Affine | None) -> tuple[Tensor, ...] | None:
-        """All three roles from one product, if they are of one size and there are many rows."""
-        rows, weights = self.state.rows, [found.weight for found in maps if found is not None]
-        if len(weights) < 3 or weights[0].shape != weights[2].shape:
-            return None
-        if not known(rows.numel() > 3 * weights[0].numel()):
-            return None
-        zeros = weights[0].new_zeros(len(weights[0]))
-        biases = [zeros if found is None or found.bias is None else found.bias for found in maps]
-        product = linear(rows.flatten(0, -2), torch.cat(weights), torch.cat(biases))
-        # Split before the heads move, so that the gradients are stacked in the product's layout.
-        parts = product.view(-1, rows.shape[-2], 3, self.heads, len(zeros) // self.heads).unbind(2)
-        return tuple(part.transpose(1, 2) for part in parts)
-
-    def _split(self, role: Role) -> Tensor:
+    def split(self, role: Role) -> Tensor:
+        """A role's projected rows, as (batch, heads, rows, features)."""
         rows = role.projected()
         batch = 1 if rows.ndim == 2 else rows.shape[0]
         shape = batch, rows.shape[-2], self.heads, rows.shape[-1] // self.heads
         return rows.reshape(shape).transpose(1, 2)
 
-    def _is_cheaper_folded(self, to_keys: Affine) -> bool:
-        if self.update.similarity != "dot" or not self.update.is_rowwise:
+    def _is_cheaper_folded(self) -> bool:
+        is_linear = self.update.similarity == "dot" and self.update.is_rowwise
+        if not is_linear or (to_keys := self.stored.affine) is None or self.values.affine is None:
             return False
-        count, (patterns, width) = self.state.rows.shape[-2], self.stored.rows.shape[-2:]
-        passes, head_width = count * self.update.steps, len(to_keys.weight) // self.heads
+        count, (keys_width, width) = self.state.rows.shape[-2], to_keys.weight.shape
+        passes, head_width = count * self.update.steps, keys_width // self.heads
         return (
             known(passes * width < (width + passes) * head_width)
             # The scores are kept, so they must not outgrow the patterns by much.
             and known(self.heads * count <= 2 * width)
-            and not known(count >= patterns)
+            and not known(count >= self.stored.rows.shape[-2])
             and not known(count == 0)
         )
+
+    def _folded(self, masks: Masks, state: Tensor, stored: Tensor, values: Tensor) -> Tensor:
+        """What the heads retrieve under "dot", from projected states and unprojected patterns."""
+        heads, update, count = self.heads, self.update, state.shape[-2]
+        to_keys, to_values = self.stored.affine, self.values.affine
+        assert to_keys is not None and to_values is not None
+
+        def regrouped(rows: Tensor) -> Tensor:
+            """Rows meet the projections by head and the patterns by sample; this swaps the two."""
+            return rows.transpose(0, 1).flatten(1, 2)
+
+        def projected_mean(weights: Tensor, rows: Tensor, projection: Affine) -> Tensor:
+            mean = (weights.flatten(1, 2) @ rows).view(-1, heads, count, rows.shape[-1])
+            matrices = projection.weight.view(heads, -1, rows.shape[-1]).to(state.dtype)
+            mean = torch.bmm(regrouped(mean), matrices.mT)
+            if projection.bias is None:
+                return mean
+            # After dropout, or with no pattern in sight, the weights do not add up to 1.
+            totals = regrouped(weights.sum(-1, keepdim=True))
+            return torch.addcmul(mean, totals, projection.bias.view(heads, 1, -1))
+
+        bias, width = masks.in_one(state, stored), stored.shape[-1]
+        beta = update.beta.view(-1, 1, 1) if isinstance(update.beta, Tensor) else update.beta
+        from_keys = to_keys.weight.view(heads, -1, width).to(state.dtype)
+        state = state.reshape(-1, heads, from_keys.shape[1]).transpose(0, 1)
+        if to_keys.bias is not None:
+            # It moves no weight in one step. Its gradient should then be 0, and not missing.
+            state = state.add(to_keys.bias.view(heads, 1, -1), alpha=0)
+        for steps_left in reversed(range(update.steps)):
+            queries = torch.bmm(state * beta, from_keys).view(heads, -1, count, width)
+            scores = regrouped(queries) @ stored.mT
+            weights = update.weigh(torch.unflatten(scores, 1, (heads, count)), bias)
+            if steps_left:
+                state = projected_mean(weights, stored, to_keys)
+        mean = projected_mean(dropout(weights, update.dropout), values, to_values)
+        return mean.transpose(0, 1).reshape(-1, count, to_values.weight.shape[0])

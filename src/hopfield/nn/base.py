@@ -2,27 +2,27 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, TypedDict, Unpack
 
 import torch
 from torch import Tensor
 from torch.nn import Linear, Module, ModuleDict, Parameter, init
+from torch.nn.functional import layer_norm
 
 from hopfield.core.errors import InputError
 from hopfield.core.options import one_of, positive_number, real_number, whole_number
-from hopfield.nn.heads import Job, Role
-from hopfield.nn.masks import Masks
-from hopfield.nn.separations import SEPARATIONS, Separation
-from hopfield.nn.shapes import each_once
-from hopfield.nn.similarities import SIMILARITIES, Similarity
+from hopfield.nn.heads import Job, Projection, Role
+from hopfield.nn.inputs import Masks, each_once
+from hopfield.nn.scores import SEPARATIONS, SIMILARITIES, Separation, Similarity
 from hopfield.nn.update import Update
 
-_EPS = 1e-5
 _LEAST_HEAD_DIM, _LEAST_WIDTH = 16, 64
 """For one head, and for all together. Narrower layers learn slowly."""
 _NARROW, _HIDDEN_WIDTH = 32, 64
 """A head's scores are linear, so among few features it can single out one kind of row at most,
 and a norm would take two of them away. Narrower inputs therefore get a hidden layer."""
+_LEADS = {"sparsemax": 0.5, "entmax15": 1, "softmax": 4}
+"""Half the lead that gets a score all the weight, or under softmax all but 1/3,000 of a pair's."""
 
 
 class Options(TypedDict, total=False):
@@ -53,6 +53,8 @@ class Layer(Module):
     """
 
     fixed_beta: Tensor | None
+    _drawn: Sequence[str] = ()
+    """The names of the layer's own rows that start at random."""
 
     def __init__(
         self,
@@ -60,36 +62,24 @@ class Layer(Module):
         stored_dim: int,
         values_dim: int,
         heads: int,
-        *,
-        beta: float | Sequence[float] | Tensor | None = None,
-        learn_beta: bool = False,
-        steps: int = 1,
-        similarity: Similarity = "dot",
-        separation: Separation = "softmax",
-        dropout: float = 0.0,
-        norm: bool | None = None,
-        project: bool = True,
-        widen: bool = True,
-        bias: bool = True,
-        head_dim: int | None = None,
-        value_head_dim: int | None = None,
-        out_dim: int | None = None,
-        device: torch.device | str | int | None = None,
-        dtype: torch.dtype | None = None,
+        **options: Unpack[Options],
     ) -> None:
         super().__init__()
-        self.dim = state_dim or stored_dim
+        self.dim, self._has_own_states = state_dim or stored_dim, state_dim is None
         self.stored_dim, self.values_dim = stored_dim, values_dim
         self.heads = heads = whole_number("heads", heads)
-        self.steps = whole_number("steps", steps)
-        self.similarity = one_of("similarity", similarity, SIMILARITIES)
-        self.separation = one_of("separation", separation, SEPARATIONS)
-        self.dropout = real_number("dropout", dropout, 0, 1)
-        switches = {"project": project, "widen": widen, "bias": bias, "learn_beta": learn_beta}
-        for name, switch in switches.items():
-            one_of(name, switch, (False, True))
+        self.steps = whole_number("steps", options.get("steps", 1))
+        self.similarity = one_of("similarity", options.get("similarity", "dot"), SIMILARITIES)
+        self.separation = one_of("separation", options.get("separation", "softmax"), SEPARATIONS)
+        self.dropout = real_number("dropout", options.get("dropout", 0), 0, 1)
+        project, widen, bias, learn_beta = (
+            bool(one_of(name, options.get(name, name != "learn_beta"), (False, True)))
+            for name in ("project", "widen", "bias", "learn_beta")
+        )
+        norm, beta, factory = options.get("norm"), options.get("beta"), placement(options)
         self.norm = project if norm is None else one_of("norm", norm, (False, True))
-        factory: dict[str, Any] = {"device": device, "dtype": dtype}
+        head_dim, out_dim = options.get("head_dim"), options.get("out_dim")
+        value_head_dim = options.get("value_head_dim")
 
         # Inputs of one width share a hidden layer, so a tensor in several roles passes it once.
         self.hidden = ModuleDict()
@@ -101,7 +91,7 @@ class Layer(Module):
 
         def from_input(width: int, out_width: int, bias: bool) -> Linear:
             width = _HIDDEN_WIDTH if str(width) in self.hidden else width
-            return Linear(width, out_width, bias, **factory)
+            return Projection(width, out_width, bias, **factory)
 
         self.query_proj: Linear | None = None
         self.key_proj: Linear | None = None
@@ -122,8 +112,12 @@ class Layer(Module):
             self._check_unprojected(head_dim, value_head_dim, out_dim)
             self.head_dim, self.out_dim = stored_dim // heads, values_dim
 
-        self._betas = _read_betas(self._usual_beta() if beta is None else beta, heads)
-        is_one_number = len(self._betas) == 1 and not learn_beta
+        usual_beta = self._usual_beta(self.steps)
+        self._betas = _read_betas(usual_beta if beta is None else beta, heads, learn_beta)
+        is_lowered = beta is None and usual_beta != self._usual_beta(1)
+        if is_lowered:
+            self.register_load_state_dict_pre_hook(_add_missing_beta)  # type: ignore[no-untyped-call]
+        is_one_number = len(self._betas) == 1 and not learn_beta and not is_lowered
         self.register_buffer("fixed_beta", None if is_one_number else torch.empty(heads, **factory))
         # Beta is learned as a factor, which keeps it above 0 and lets weight decay lead it home.
         self.log_beta_gain = Parameter(torch.empty(heads, **factory)) if learn_beta else None
@@ -138,11 +132,11 @@ class Layer(Module):
         return self.fixed_beta * self.log_beta_gain.exp()
 
     def reset_parameters(self) -> None:
-        """Draw the projections anew, so that each keeps the scale of its input."""
+        """Draw anew all that was not given. Each projection keeps the scale of its input."""
         for hidden in self.hidden.values():
             hidden.reset_parameters()  # type: ignore[operator]
         for projection in self.query_proj, self.key_proj, self.value_proj, self.out_proj:
-            if projection is not None:
+            if isinstance(projection, Linear):
                 init.kaiming_uniform_(projection.weight, nonlinearity="linear")
                 if projection.bias is not None:
                     init.zeros_(projection.bias)
@@ -150,60 +144,55 @@ class Layer(Module):
             self.fixed_beta.copy_(self.fixed_beta.new_tensor(self._betas))
         if self.log_beta_gain is not None:
             init.zeros_(self.log_beta_gain)
+        for name in self._drawn:
+            init.normal_(getattr(self, name))
 
     def extra_repr(self) -> str:
         names = "heads", "steps", "similarity", "separation", "dropout", "norm"
         return ", ".join([str(self.dim), *(f"{name}={getattr(self, name)!r}" for name in names)])
 
     def _job(self, state: Tensor, stored: Tensor, values: Tensor, masks: Masks) -> Job:
-        beta = self.beta
+        is_sharp = not isinstance(beta := self.beta, Tensor) and beta == math.inf
         update = Update(
-            beta.view(1, -1, 1, 1) if isinstance(beta, Tensor) else beta,
+            beta.view(1, -1, 1, 1) if isinstance(beta, Tensor) else 1.0 if is_sharp else beta,
             self.steps,
             self.similarity,
-            self.separation,
+            "nearest" if is_sharp else self.separation,
             self.dropout if self.training else 0.0,
+            self.norm,
         )
-        if self.query_proj is None:
-            stored, values = each_once(self._widened, stored, values)
+        if self._has_own_states:
+            stored, values = each_once(self._prepared, stored, values)
         else:
-            state, stored, values = each_once(self._widened, state, stored, values)
-        return Job(
-            self._state_role(state),
-            self._role(stored, self.key_proj),
-            self._role(values, self.value_proj),
-            self.heads,
-            update,
-            masks,
-        )
+            state, stored, values = each_once(self._prepared, state, stored, values)
+        roles = Role(stored, self.key_proj), Role(values, self.value_proj)
+        return Job(Role(state, self.query_proj), *roles, self.heads, update, masks)
 
-    def _widened(self, rows: Tensor) -> Tensor:
+    def _prepared(self, rows: Tensor) -> Tensor:
+        """An input after its hidden layer and its norm, if it has them."""
         for width, hidden in self.hidden.items():
             if rows.shape[-1] == int(width):
                 if self.norm:
                     # Normalised rows are learned sooner, but lack their mean and scale.
-                    rows = torch.cat([rows, Role(rows, _EPS).normalised()], -1)
-                return torch.relu(hidden(rows))
-        return rows
-
-    def _state_role(self, state: Tensor) -> Role:
-        return self._role(state, self.query_proj)
-
-    def _role(self, rows: Tensor, projection: Linear | None) -> Role:
-        return Role(rows, _EPS if self.norm else None, projection)
+                    rows = torch.cat([rows, layer_norm(rows, rows.shape[-1:])], -1)
+                rows = torch.relu(hidden(rows))
+        return layer_norm(rows, rows.shape[-1:]) if self.norm else rows
 
     def _output(self, job: Job) -> Tensor:
         retrieved = job.run()
         return retrieved if self.out_proj is None else self.out_proj(retrieved)
 
-    def _usual_beta(self) -> float:
+    def _usual_beta(self, steps: int) -> float:
         """It gives scores a spread of about 1, for features with a spread of 1.
 
-        A hidden layer learns only from rows that have weight, so with one it starts flatter.
+        A hidden layer learns only from rows that have weight, so with one it starts flatter. After
+        a step the state is near a key, whose score then leads by beta times head_dim. With all the
+        weight it would pass no gradient, so with several steps that lead is held down.
         """
-        root = math.sqrt(self.head_dim)
-        beta = root if self.similarity == "cosine" else 1 / root
-        return beta / root if str(self.stored_dim) in self.hidden else beta
+        lead = 1 if str(self.stored_dim) in self.hidden else math.sqrt(self.head_dim)
+        if steps > 1 and self.key_proj is not None:
+            lead = min(lead, _LEADS[self.separation])
+        return lead if self.similarity == "cosine" else lead / self.head_dim
 
     def _check_unprojected(self, *sizes: int | None) -> None:
         if any(size is not None for size in sizes):
@@ -223,15 +212,28 @@ class Layer(Module):
             )
 
 
+def placement(options: Options) -> dict[str, Any]:
+    return {"device": options.get("device"), "dtype": options.get("dtype")}
+
+
 def size_or(name: str, size: int | None, default: int) -> int:
     return default if size is None else whole_number(name, size)
 
 
-def _read_betas(beta: Any, heads: int) -> tuple[float, ...]:
+def _add_missing_beta(layer: Layer, saved: dict[str, Tensor], prefix: str, *_: Any) -> None:
+    """Weights that were saved with no beta, as by 0.2.0, were trained with that of one step."""
+    for name in [name for name in saved if name.startswith(f"{prefix}key_proj.")]:
+        beta = torch.full((layer.heads,), layer._usual_beta(1), dtype=torch.float64)
+        saved.setdefault(f"{prefix}fixed_beta", beta.to(saved[name]))
+
+
+def _read_betas(beta: Any, heads: int, is_learned: bool) -> tuple[float, ...]:
     if isinstance(beta, Parameter):
         raise InputError("beta= takes plain numbers; to train it, add learn_beta=True")
     beta = beta.tolist() if hasattr(beta, "tolist") else beta
     betas = beta if isinstance(beta, list | tuple) else [beta]
     if len(betas) not in (1, heads):
         raise InputError(f"beta= has {len(betas)} numbers; give one, or {heads} for the heads")
+    if list(betas) == [math.inf] and not is_learned:
+        return (math.inf,)
     return tuple(positive_number("beta", number) for number in betas)
