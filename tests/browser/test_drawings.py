@@ -6,7 +6,21 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
-from using import LETTERS, PHONE, drop, inked, names, press, recall, settled, shades, store, stroke
+from using import (
+    LETTERS,
+    PHONE,
+    drop,
+    inked,
+    load,
+    names,
+    naming,
+    press,
+    recall,
+    settled,
+    shades,
+    store,
+    stroke,
+)
 
 import hopfield as hf
 
@@ -31,7 +45,8 @@ def test_a_freehand_letter_is_lined_up_and_then_recalled(page, letter):
     settled(page).to_have_text("Lined up")
     assert (inked(page) & ~stored).sum() < (drawn & ~stored).sum()
     page.locator("#scrubber").press("End")
-    settled(page).to_have_text(f"Recalled {letter}")
+    settled(page).to_have_text(f"Similar to {letter}")
+    assert np.array_equal(inked(page), stored)
 
 
 def test_the_pen_is_as_wide_as_a_letters_strokes(page):
@@ -43,7 +58,7 @@ def test_the_pen_is_as_wide_as_a_letters_strokes(page):
 def test_lining_up_can_be_switched_off(page):
     draw(page, "T")
     page.get_by_role("switch").uncheck()
-    recall(page).not_to_have_text("Recalled T")
+    recall(page).not_to_have_text(naming("T"))
     assert "undid" not in page.locator("#detail").inner_text()
 
 
@@ -72,8 +87,7 @@ def test_a_wide_line_drawing_keeps_its_lines_and_its_shape(page, tmp_path, model
     ImageDraw.Draw(paper).ellipse((470, 220, 530, 280), fill=0)
     paper.save(path := tmp_path / "ring.jpg")
     page.get_by_label("Model").select_option(model)
-    drop(page, path)
-    expect(page.get_by_label("Name for the new pattern")).to_have_value("ring")
+    load(page, path)
     ink = inked(page)
     assert ink.any(axis=0).sum() == ink.any(axis=1).sum() == 16
 
@@ -83,9 +97,8 @@ def test_the_modern_model_keeps_a_photographs_shades_in_the_dark_too(visit, tmp_
     photograph = np.add.outer(np.arange(32) * 3, np.arange(32) * 5).astype(np.uint8)
     Image.fromarray(photograph).save(path := tmp_path / "dusk.png")
     page.get_by_label("Model").select_option("modern")
-    drop(page, path)
-    expect(page.get_by_label("Name for the new pattern")).to_have_value("dusk")
+    load(page, path)
     store(page, "dusk")
     press(page, "Add noise")
-    recall(page).to_have_text("Recalled dusk")
+    recall(page).to_have_text(naming("dusk"))
     assert shades(page) == pytest.approx(photograph, abs=2)

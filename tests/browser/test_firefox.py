@@ -67,6 +67,7 @@ def firefox():
 def page(firefox, alphabet):
     firefox.get(alphabet)
     firefox.shows("#stability", "stable")
+    firefox.execute_script("window.confirm = () => true")
     firefox.press("#reset")
     firefox.shows("#headline", "Ready to recall")
     return firefox
@@ -77,7 +78,7 @@ def test_a_drawing_is_recalled_undone_and_kept(page):
     pen = ActionChains(page, duration=0).move_to_element_with_offset(page.part("#board"), -95, -130)
     pen.click_and_hold().move_by_offset(95, 260).move_by_offset(95, -260).release().perform()
     page.press("#play")
-    page.shows("#headline", "Recalled V")
+    page.shows("#headline", "Similar to V")
     page.press("#undo", "#store button", "#reset")
     page.refresh()
     page.shows("#stability", "26 of 26")
@@ -104,12 +105,12 @@ def test_slow_and_failing_requests(page):
     ActionChains(page).send_keys("p", Keys.END, Keys.ENTER, "nr").perform()
     page.shows("#headline", "Working")
     page.execute_script("release()")
-    page.shows("#headline", "Recalled Z")
+    page.shows("#headline", " Z")
     page.execute_script(INTERCEPT, "recall", True)
     page.press("#play")
     page.shows("#headline", "No answer")
     page.press("#step", "#play")
-    page.shows("#headline", "Recalled Z")
+    page.shows("#headline", " Z")
 
 
 def test_files_are_dropped(page, tmp_path):

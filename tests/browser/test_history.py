@@ -10,8 +10,11 @@ from serving import playing
 from using import (
     LETTERS,
     Held,
+    create,
     inked,
     names,
+    naming,
+    open_example,
     press,
     recall,
     second_tab,
@@ -101,6 +104,97 @@ def test_a_tab_that_has_only_looked_keeps_its_board(page):
     assert np.array_equal(inked(other), LETTERS[10])
 
 
+def reopened(tab):
+    address, context = tab.url, tab.context
+    tab.close()
+    (tab := context.new_page()).goto(address)
+    settled(tab)
+    return tab
+
+
+def test_a_closed_tabs_drawing_comes_back_whatever_another_did(page):
+    other = second_tab(page)
+    press(other, "Clear")
+    stroke(other, *RING)
+    drawn = inked(other)
+    press(page, "Add noise")
+    settled(page)
+    other = reopened(other)
+    assert np.array_equal(inked(other), drawn)
+    press(other, "Invert")
+    page.close()
+    other = reopened(other)
+    assert np.array_equal(inked(other), ~drawn)
+    press(other, "Undo")
+    assert np.array_equal(inked(other), drawn)
+
+
+@pytest.mark.parametrize(("button", "left"), [("Start over", 26), ("Remove all", 0)])
+def test_another_tabs_patterns_are_not_removed_unasked(page, button, left):
+    other, questions = second_tab(page), []
+    store(other, "theirs")
+    names(page).to_have_count(27)
+    page.once("dialog", lambda asked: (questions.append(asked.message), asked.dismiss()))
+    press(page, button)
+    assert questions == ["Also remove 1 pattern stored in another tab?"]
+    names(page).to_have_count(27)
+    page.once("dialog", lambda asked: asked.accept())
+    press(page, button)
+    names(other).to_have_count(left)
+
+
+def test_work_on_a_memory_that_another_tab_deleted_brings_it_back(page):
+    with page.expect_navigation():
+        create(page, 32, 32)
+    settled(page)
+    other = second_tab(page)
+    page.on("dialog", lambda question: question.accept())
+    press(page, "Open…", "Delete untitled")
+    names(page).to_have_count(26)
+    expect(other.get_by_role("alert")).to_contain_text("deleted this memory")
+    stroke(other, *RING)
+    store(other, "ring")
+    names(reopened(other)).to_have_text(["ring"])
+    press(page, "Open…")
+    expect(page.locator("#own b")).to_have_text(["untitled"])
+
+
+def test_the_menu_marks_the_examples_that_hold_work(page):
+    marked = expect(page.locator("#examples li:has(.badge:visible) b"))
+    open_example(page, "5 x 5 letters")
+    store(page, "mine")
+    open_example(page, "Three units")
+    press(page, "Open…")
+    marked.to_have_text(["5 x 5 letters"])
+    press(page, "Close", "Remove all", "Open…")
+    marked.to_have_text(["Three units", "5 x 5 letters"])
+    press(page, "Close", "Start over", "Open…")
+    marked.to_have_text(["5 x 5 letters"])
+
+
+@pytest.mark.parametrize("by", ["Undo", "another rule"])
+def test_a_slow_rule_is_abandoned(page, by):
+    expect(page.locator("#stability")).to_have_text("26 of 26 stable")
+    page.route("**/api/network?*", lambda never_answered: None, times=1)
+    with page.expect_request("**/api/network?*"):
+        page.get_by_label("Rule").select_option("unlearning")
+    expect(page.locator("#detail")).to_contain_text("To stop it")
+    if by == "Undo":
+        press(page, "Undo")
+    else:
+        page.get_by_label("Rule").select_option("projection")
+    recall(page).to_have_text("Recalled A")
+
+
+def test_a_double_click_creates_one_memory(page):
+    press(page, "Open…")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Create").dblclick(delay=5)
+    settled(page)
+    press(page, "Open…")
+    expect(page.locator("#own b")).to_have_text(["untitled"])
+
+
 def test_undo_by_key_follows_a_choice_from_a_list(page):
     page.get_by_label("Model").select_option("dense")
     page.get_by_label("Model").press("Control+z")
@@ -153,7 +247,7 @@ def test_a_recall_waits_for_slow_noise_and_says_so(page):
     press(page, "K, stable", "Add noise", "Recall")
     expect(page.locator("#headline")).to_have_text("Working…")
     noise.release()
-    settled(page).to_have_text("Recalled K")
+    settled(page).to_have_text(naming("K"))
     press(page, "Undo")
     assert (inked(page) != LETTERS[10]).sum() == 205
 

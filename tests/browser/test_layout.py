@@ -1,8 +1,9 @@
 """Small screens, the keyboard, and controls that say what they are waiting for."""
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
-from using import DESKTOP, LETTERS, PHONE, inked, press, recall, settled
+from using import DESKTOP, LETTERS, PHONE, inked, naming, press, recall, settled
 
 import hopfield as hf
 
@@ -19,7 +20,7 @@ def test_a_phone_needs_no_scrolling(visit):
     press(page, "Patterns")
     assert_on_screen(page, "#gallery")
     press(page, "Z, stable", "Add noise")
-    recall(page).to_have_text("Recalled Z")
+    recall(page).to_have_text(naming("Z"))
     assert page.evaluate("scrollY") == 0
     assert_on_screen(page, *FIRST_SCREEN)
 
@@ -44,7 +45,7 @@ def test_all_letters_show_and_patterns_below_are_counted(visit, tmp_path):
     expect(page.locator("#more")).to_be_hidden()
     hf.DenseMemory(np.concatenate([LETTERS, ~LETTERS])).save(path := tmp_path / "more.npz")
     page.locator("#file").set_input_files(path)
-    press(page, "26 more ↓")
+    press(page, "24 more ↓")
     assert_on_screen(page, "#gallery li:last-child canvas")
     expect(page.locator("#more")).to_be_hidden()
 
@@ -53,7 +54,7 @@ def test_a_few_keys_pick_damage_and_recall(page):
     expect(page.locator(".tile[tabindex='0']")).to_have_count(1)
     for key in "p", "End", *["ArrowLeft"] * 8, "Enter", "n", "r":
         page.keyboard.press(key)
-    settled(page).to_have_text("Recalled R")
+    settled(page).to_have_text(naming("R"))
     for key in "Control+z", "Control+z":
         page.keyboard.press(key)
     assert np.array_equal(inked(page), LETTERS[17])
@@ -61,6 +62,39 @@ def test_a_few_keys_pick_damage_and_recall(page):
     assert not np.array_equal(inked(page), LETTERS[17])
     page.keyboard.press("?")
     expect(page.locator("#shortcuts")).to_contain_text("Add noise")
+
+
+def test_shortcuts_work_on_a_list_and_leave_its_setting(page):
+    page.get_by_label("Rule").press("h")
+    page.get_by_label("Dynamics").press("r")
+    expect(page.locator("#headline")).to_have_text("Recalled A")
+    assert not inked(page, picture="#before")[16:].any()
+    expect(page.get_by_label("Rule")).to_have_value("default")
+    expect(page.get_by_label("Dynamics")).to_have_value("graded")
+
+
+@pytest.mark.parametrize("sheet", ["Patterns", "Open…", "Help"])
+def test_a_tap_beside_a_sheet_reaches_nothing_behind_it(visit, sheet):
+    page = visit(**PHONE)
+    press(page, "Invert")
+    before = inked(page)
+    for behind in "#reset", "#board":
+        box = page.locator(behind).bounding_box()
+        if not page.locator("dialog[open]").count():
+            press(page, sheet)
+        page.touchscreen.tap(box["x"] + 4, box["y"] + 4)
+        expect(page.locator("#lower")).to_be_hidden()
+    assert np.array_equal(inked(page), before)
+
+
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_the_players_buttons_stay_put_as_the_verdict_wraps(visit, screen):
+    page = visit(**screen)
+    before = page.locator(".transport").bounding_box()
+    page.get_by_label("Name of the selected pattern").fill("a long name " * 12)
+    recall(page).to_contain_text("Recalled a long name")
+    page.evaluate("scrollTo(0, 0)")
+    assert page.locator(".transport").bounding_box() == before
 
 
 def test_each_greyed_control_says_why(page):

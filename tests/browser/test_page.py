@@ -114,9 +114,9 @@ def test_a_drawing_is_stored_named_kept_and_downloaded(page, tmp_path):
 def test_the_keyboard_draws_and_a_second_tab_follows(page):
     other = second_tab(page)
     press(page, "Clear")
-    for key in "Space", "Shift+ArrowRight", "ArrowDown", "ArrowDown", "Space":
+    for key in "Space", "Shift+ArrowRight", *["ArrowDown"] * 8, "Space":
         page.locator("#board").press(key)
-    assert np.argwhere(inked(page)).tolist() == [[16, 12], [16, 13], [18, 13]]
+    assert inked(page).sum(axis=1)[15:27].tolist() == [3, 5, 5, 3, 0, 0, 0, 0, 2, 4, 4, 2]
     store(page, "dots")
     expect(other.locator(".name").last).to_have_text("dots")
 

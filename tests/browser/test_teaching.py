@@ -2,15 +2,22 @@
 # ruff: noqa: RUF001  (the page writes a true minus sign)
 
 import itertools
+import re
 
 import numpy as np
+import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from using import (
+    DESKTOP,
     LETTERS,
+    PHONE,
     centre_of,
+    create,
     download,
     drop,
     inked,
+    load,
     names,
     open_example,
     press,
@@ -21,13 +28,6 @@ from using import (
 )
 
 import hopfield as hf
-
-
-def create(page, rows, columns):
-    press(page, "Open…")
-    page.get_by_label("Rows").fill(str(rows))
-    page.get_by_label("Columns").fill(str(columns))
-    press(page, "Create")
 
 
 def test_an_empty_memory_of_three_units_is_filled_and_kept(page, tmp_path):
@@ -106,7 +106,8 @@ def test_a_weight_is_read_and_a_unit_updated_in_a_larger_network(page):
     expect(page.locator("#formula")).to_have_text("Hebb: Σ xᵢxⱼ")
     page.mouse.move(*centre_of(page, 4, 1, "#matrix", 25))
     expect(page.locator("#weight")).to_have_text("To unit 4 from unit 1: 1")
-    page.mouse.move(*centre_of(page, 0, 2, "#unit", 5))
+    expect(page.locator("#unit-caption")).to_have_text("row 0, col 1")
+    page.locator("#unit-numbers td").nth(2).hover()
     expect(page.locator("#weight")).to_have_text("To unit 2 from unit 1: 3")
 
     press(page, "T, stable")
@@ -163,3 +164,92 @@ def test_a_state_with_a_hidden_unit_is_not_at_rest(page):
     press(page, "b, stable", "Hide half", "Update unit 0")
     settled(page).to_have_text("Unit 0 stays off")
     expect(page.locator("#detail")).to_contain_text("Click another unit")
+
+
+def test_the_updated_unit_of_25_shows_its_weights_and_its_whole_sum(page):
+    open_example(page, "5 x 5 letters")
+    page.get_by_label("Hebb's scale").select_option("none")
+    press(page, "T, stable")
+    page.get_by_label("Update", exact=True).check()
+    page.mouse.click(*centre_of(page, 0, 2, side=5))
+    page.mouse.move(0, 0)
+    expect(page.locator("#sums p")).to_contain_text("so unit 2 stays on")
+    terms = re.findall(
+        r"\((\S+)\)\((\S+)\)", page.locator("#sums p").inner_text().replace("−", "-")
+    )
+    assert len(terms) == 24
+    assert page.locator("#sums b").inner_text() == str(sum(int(a) * int(b) for a, b in terms))
+    weights = [weight.replace("-", "−") for weight, _ in terms]
+    expect(page.locator("#unit-numbers td")).to_have_text([*weights[:2], "0", *weights[2:]])
+
+    page.get_by_label("Hebb's scale").select_option("neurons")
+    press(page, "L, stable", "Step forward")
+    expect(page.locator("#sums p")).to_contain_text("0.04")
+    unit = int(page.locator("#sums sub").inner_text())
+    expect(page.locator("#unit-caption")).to_have_text(f"row {unit // 5}, col {unit % 5}")
+    assert page.locator("#sums div").evaluate("(sum) => sum.scrollHeight <= sum.clientHeight")
+
+
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_the_numbers_of_nine_units_keep_to_their_cells(visit, tmp_path, screen):
+    hf.Hopfield(hf.random_patterns(3, (3, 3), rng=1), rule="storkey").save(
+        path := tmp_path / "9.npz"
+    )
+    drop(page := visit(**screen), path)
+    expect(cells := page.locator("#numbers td[class]")).to_have_count(81)
+    assert max(map(len, cells.all_inner_texts())) >= 5
+    assert cells.evaluate_all("(all) => all.every((cell) => cell.scrollWidth <= cell.clientWidth)")
+
+
+@pytest.mark.parametrize("largest", [0, 1])
+def test_rounding_is_not_a_weight(page, tmp_path, largest):
+    tiny = 5.55e-17
+    weights = [[0, largest, tiny], [largest, 0, -tiny], [tiny, -tiny, 0]]
+    hf.Hopfield.from_weights(weights).save(path := tmp_path / "tiny.npz")
+    drop(page, path)
+    expect(page.locator("#numbers td[class]")).to_have_text(list(f"0{largest}0{largest}00000"))
+    expect(page.locator("#links path")).to_have_count(largest)
+    press(page, "Update unit 2")
+    expect(page.locator("#sums p")).to_contain_text("(0)")
+    assert "E−" not in page.locator("main").inner_text()
+
+
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_a_first_visit_says_what_the_page_is_and_explains_its_words(visit, screen):
+    page = visit(**screen)
+    expect(page.locator("#intro")).to_have_text(re.compile("memorised 26 letters.*repairs it"))
+    expect(page.locator("#intro")).to_be_in_viewport(ratio=0.99)
+    press(page, "Help")
+    for word in "Unit", "Field", "Sweep", "Energy", "Overlap", "Fixed point":
+        expect(page.locator(f"#words dt:text-is('{word}') + dd")).to_be_visible()
+    press(page, "Close")
+    recall(page)
+    for chart, curve in ("#energy", "the board"), ("#overlap", "A"):
+        for part in ".about", ".top", ".bottom", ".time", ".end":
+            expect(page.locator(f"{chart} {part}")).to_be_visible()
+        expect(page.locator(f"{chart} .legend")).to_contain_text(curve)
+    for figure in page.locator("#weights figure:visible").all():
+        expect(figure.locator(".about")).to_be_visible()
+        expect(figure.locator(".scale")).to_contain_text("0.0")
+
+
+def test_the_energy_starts_after_lining_up_and_only_falls(page, tmp_path):
+    page.get_by_label("Dynamics").select_option("async")
+    probe = hf.corrupt(np.roll(LETTERS[17], 4, axis=1), noise=0.05, rng=0)
+    Image.fromarray(~probe).save(path := tmp_path / "moved.png")
+    load(page, path)
+    recall(page).to_contain_text("R")
+    path = page.locator("#energy .leader").get_attribute("d")
+    across, down = np.array(re.findall(r"[ML](\S+) ([^L]+)", path), float).T
+    assert across[0] == 1 / int(page.locator("#scrubber").get_attribute("max"))
+    assert len(down) > 2
+    assert (np.diff(down) >= 0).all()
+
+
+@pytest.mark.parametrize("update", ["graded", "async", "sync"])
+def test_the_verdict_the_slider_and_the_axis_count_the_same_sweeps(page, update):
+    page.get_by_label("Dynamics").select_option(update)
+    recall(page).to_have_text("Recalled A")
+    sweeps = page.locator("#clock").inner_text().split()[1]
+    expect(page.locator("#detail")).to_contain_text(f"after {sweeps} sweep")
+    expect(page.locator("#energy .end")).to_have_text(f"sweep {sweeps}")

@@ -1,5 +1,7 @@
 """What a user does on the page, and sees there."""
 
+import re
+
 import numpy as np
 from playwright.sync_api import expect
 
@@ -29,6 +31,11 @@ def recall(page):
     return settled(page)
 
 
+def naming(name):
+    """A headline after random noise, which leaves a few copies in a hundred only "similar"."""
+    return re.compile(f"^(Recalled|Similar to) {name}$")
+
+
 def store(page, name):
     page.get_by_label("Name for the new pattern").fill(name)
     press(page, "Store")
@@ -50,6 +57,13 @@ def open_example(page, title):
     with page.expect_navigation():
         page.get_by_role("link", name=title).click()
     settled(page).to_have_text("Ready to recall")
+
+
+def create(page, rows, columns):
+    press(page, "Open…")
+    page.get_by_label("Rows").fill(str(rows))
+    page.get_by_label("Columns").fill(str(columns))
+    press(page, "Create")
 
 
 def second_tab(page):
@@ -74,8 +88,13 @@ def stroke(page, first, *others):
     page.mouse.up()
 
 
-def shades(page, rows=32, columns=32):
-    """The red in each cell of the board's canvas."""
+def scribble(page):
+    press(page, "Clear")
+    stroke(page, (4, 4), (4, 27), (11, 4), (11, 27), (19, 4), (19, 27), (27, 4), (27, 27), (4, 9))
+
+
+def shades(page, rows=32, columns=32, picture="#board"):
+    """The red in each cell of a canvas."""
     script = """(board, [rows, columns]) => {
         const { width, height } = board;
         const { data } = board.getContext("2d").getImageData(0, 0, width, height);
@@ -83,13 +102,13 @@ def shades(page, rows=32, columns=32):
         const red = (_, i) => data[4 * (at((i / columns) | 0) * width + at(i % columns))];
         return Array.from({ length: rows * columns }, red);
     }"""
-    return np.reshape(page.locator("#board").evaluate(script, [rows, columns]), (rows, columns))
+    return np.reshape(page.locator(picture).evaluate(script, [rows, columns]), (rows, columns))
 
 
-def inked(page, *shape):
+def inked(page, *shape, picture="#board"):
     """The cells that the board shows as dark, once nothing is awaited."""
     settled(page)
-    return shades(page, *shape) < 100
+    return shades(page, *shape, picture=picture) < 100
 
 
 def drop(page, path):
@@ -99,6 +118,12 @@ def drop(page, path):
     browser = page.context.new_cdp_session(page)
     for kind in "dragEnter", "dragOver", "drop":
         browser.send("Input.dispatchDragEvent", {"type": kind, "x": x, "y": y, "data": data})
+
+
+def load(page, path):
+    """Drop an image, and wait until it is on the board."""
+    drop(page, path)
+    expect(page.get_by_label("Name for the new pattern")).to_have_value(path.stem)
 
 
 class Held:

@@ -180,7 +180,9 @@ def test_the_modern_model_keeps_a_photographs_shades_among_letters(alphabet):
     work = {"model": "modern", "patterns": [0, 1, cells]}
     noisy = alphabet.ask("noise", probe=cells, share=0.2, **work)["cells"]
     assert alphabet.ask("recall", probe=noisy, **work)["frames"][-1] == cells
-    assert alphabet.download(**work).patterns[2] == pytest.approx(1 - photograph / 255, abs=0.004)
+    levels = alphabet.download(**work).patterns
+    assert np.array_equal(levels[:2], 255 * ~letters()[0][:2])
+    assert levels[2] == pytest.approx(photograph.astype(int), abs=1)
     assert alphabet.download(patterns=[0, 1, cells]).patterns.dtype == bool
 
 

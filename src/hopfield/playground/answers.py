@@ -7,17 +7,12 @@ from typing import Any, TypeAlias
 
 from hopfield.core.errors import InputError
 from hopfield.core.options import one_of, real_number, whole_number
+from hopfield.playground import heatmaps
 from hopfield.playground.examples import EXAMPLES
 from hopfield.playground.frames import MAX_FRAMES, recall_frames, still_frame, turn_frames
-from hopfield.playground.heatmaps import (
-    graph_picture,
-    matrix_picture,
-    overlaps_picture,
-    unit_picture,
-)
 from hopfield.playground.opened import OpenedMemory
 from hopfield.playground.shelf import Shelf
-from hopfield.playground.specification import Specification, build, labelled
+from hopfield.playground.specification import Specification, labelled, view_of
 from hopfield.playground.upload import file_bytes, fitted
 from hopfield.playground.view import MemoryView
 
@@ -31,7 +26,7 @@ class Answers:
 
     def __init__(self, served: OpenedMemory) -> None:
         self._shelf = Shelf(served)
-        self._built = functools.lru_cache(_KEPT_VIEWS)(_view_of)
+        self._built = functools.lru_cache(_KEPT_VIEWS)(view_of)
 
     def opening(self, question: Json) -> Json:
         """What a page starts from: the memory that the question describes, and the menu."""
@@ -76,21 +71,21 @@ class Answers:
 
     def matrix(self, question: Json) -> Json:
         """The weight matrix."""
-        return matrix_picture(self._view(question).weights)
+        return heatmaps.matrix_picture(self._view(question).weights)
 
     def unit(self, question: Json) -> Json:
         """The weights from `unit`."""
         view = self._view(question)
-        return unit_picture(view.weights, _unit(question.get("unit"), view))
+        return heatmaps.unit_picture(view.weights, _unit(question.get("unit"), view))
 
     def graph(self, question: Json) -> Json:
         """Every state of a small network, and where `update` may take it."""
         view = self._view(question)
-        return graph_picture(view, _dynamics(question, view))
+        return heatmaps.graph_picture(view, _dynamics(question, view))
 
     def overlaps(self, question: Json) -> Json:
         """The overlap of each pattern with each."""
-        return overlaps_picture(self._view(question).memory)
+        return heatmaps.overlaps_picture(self._view(question).memory)
 
     def noise(self, question: Json) -> Json:
         """`probe`, with a `share` of its cells changed."""
@@ -118,10 +113,6 @@ class Answers:
     def _view(self, question: Json) -> MemoryView:
         opened = self._opened(question)
         return self._built(opened, Specification.read(question, opened))
-
-
-def _view_of(opened: OpenedMemory, spec: Specification) -> MemoryView:
-    return MemoryView(build(opened, spec), opened.grid_under(spec.model))
 
 
 def _dynamics(question: Json, view: MemoryView) -> str | None:

@@ -9,7 +9,8 @@ MAX_REQUEST_BYTES = 22_000_000
 """Room for such a file as base64."""
 MAX_SWEEPS = 250
 
-# What can still be read: weights and sums as numbers, every state, and every pair of patterns.
+# What can still be read: a unit's sum, all weights, every state, and every pair of patterns.
+MAX_SUMMED_UNITS = 25
 MAX_WRITTEN_UNITS = 10
 MAX_GRAPHED_UNITS = 5
 MAX_COMPARED_PATTERNS = 100

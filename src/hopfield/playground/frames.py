@@ -142,7 +142,7 @@ def _moving(view: MemoryView, frames: list[Frame]) -> list[Frame]:
 
 def _ending(view: MemoryView, result: Result, start: Frame) -> dict[str, Any]:
     """What the run came to. In a tie, `rival` is the other pattern that was nearest its start."""
-    fields = "status", "match", "nearest", "sweeps", "reason"
+    fields = "status", "match", "nearest", "sweeps"
     ending = {name: getattr(result, name) for name in fields}
     ending["undone"] = None if result.alignment is None else str(result.alignment)
     if isinstance(result, SequenceResult):
@@ -200,10 +200,8 @@ def written(view: MemoryView, state: Floats, update: Update) -> dict[str, Any]:
         return turn
     network = view.pairwise
     signs = np.where(np.isnan(state), 0, np.where(state == view.grid.high, 1, -1)).astype(np.int8)
-    weights, values = (
-        whole_matrix(view.weights)[update.unit],
-        network.network.couplings.values(signs),
-    )
+    weights = whole_matrix(view.weights)[update.unit]
+    values = network.network.couplings.values(signs)
     return turn | {
         "terms": [
             {"weight": weights.item(other), "value": values.item(other)}

@@ -19,6 +19,7 @@ from hopfield.playground.view import MemoryView
 
 _MAX_CELLS_READ = 2**21
 _FULL_COLOUR_PERCENTILE = 99
+_ROUNDING = 1e-12
 
 
 def matrix_picture(weights: Weights) -> dict[str, Any]:
@@ -55,7 +56,8 @@ def whole_matrix(weights: Weights) -> Floats:
 def _outgoing(weights: Weights, units: Array) -> Floats:
     alone = (units[:, None] == np.arange(weights.size)).astype(np.float64)
     with single_threaded_blas:
-        return weights.sums(alone) / weights.divisor
+        outgoing = weights.sums(alone) / weights.divisor
+    return np.where(abs(outgoing) < _ROUNDING, 0.0, outgoing)
 
 
 def _picture(weights: Floats) -> dict[str, Any]:

@@ -89,13 +89,8 @@ class OpenedMemory:
     @property
     def rule(self) -> str:
         """The name of the memory's own rule."""
-        return str(
-            getattr(
-                self.memory.snapshot.model.settings.get("rule") if self.memory.count else None,
-                "name",
-                "default",
-            )
-        )
+        settings = self.memory.snapshot.model.settings if self.memory.count else {}
+        return str(getattr(settings.get("rule"), "name", "default"))
 
     @cached
     def models(self) -> dict[str, list[str]]:
@@ -142,6 +137,7 @@ class OpenedMemory:
             "takes_patterns": self.patterns is not None,
             "most_patterns": bounds.most_patterns(self.grid.size),
             "most_bytes": bounds.MAX_FILE_BYTES,
+            "most_summed": bounds.MAX_SUMMED_UNITS,
             "most_written": bounds.MAX_WRITTEN_UNITS,
             "most_graphed": bounds.MAX_GRAPHED_UNITS,
         }

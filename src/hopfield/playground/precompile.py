@@ -17,8 +17,7 @@ from hopfield.core.errors import HopfieldError
 from hopfield.playground.frames import still_frame
 from hopfield.playground.heatmaps import graph_picture
 from hopfield.playground.opened import OpenedMemory
-from hopfield.playground.specification import Specification, build
-from hopfield.playground.view import MemoryView
+from hopfield.playground.specification import Specification, view_of
 
 
 @contextmanager
@@ -34,7 +33,7 @@ def precompiled(opened: OpenedMemory, path: Path | None) -> Iterator[None]:
 
 
 def _compile(opened: OpenedMemory, spec: Specification) -> None:
-    view = MemoryView(build(opened, spec), opened.grid_under(spec.model))
+    view = view_of(opened, spec)
     probe = view.grid.decode(opened.probe)
     choices = [{"update": update} for update in view.model.updates] or [{}]
     heated = [{"temperature": hottest}] if (hottest := view.report["hottest"]) else []
@@ -49,7 +48,7 @@ def _compile_others(path: Path | None = None) -> None:
     opened, small = OpenedMemory.read(path), OpenedMemory.example("three-units")
     _compile(small, Specification.own(small))
     for update in "random", "sync":
-        graph_picture(MemoryView(small.memory, small.grid), update)
+        graph_picture(view_of(small, Specification.own(small)), update)
     for model, rules in opened.models.items():
         choices: list[str | None] = [*rules] or [None]
         for rule in choices:

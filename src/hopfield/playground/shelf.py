@@ -74,6 +74,8 @@ def _read(file_name: str, data: bytes) -> Memory:
             require_showable_size(read.values.shape[1:], len(read))
             return hf.store(read, read.labels, shape=read.values.shape[1:])
         except HopfieldError as error:
-            message = str(error).replace(folder + os.sep, "")
-            elsewhere = " (in `hopfield store`, whose memory file opens here)" * ("=" in message)
-            raise InputError(message + elsewhere) from None
+            # The library's advice names its options, and the page has no place to give them.
+            fault, *advice = str(error).replace(folder + os.sep, "").split("; ")
+            if any("=" in clause for clause in advice):
+                advice = ["`hopfield store` has an option for this, and its memory file opens here"]
+            raise InputError("; ".join([fault, *advice])) from None

@@ -17,16 +17,20 @@ from hopfield.core.wording import counted
 from hopfield.memory.kinds import KINDS
 from hopfield.memory.memory import Memory
 from hopfield.memory.sequence import SequenceMemory
+from hopfield.patterns.coding import is_binary
 from hopfield.patterns.labels import Labels
 from hopfield.patterns.tables import Named
 from hopfield.playground import bounds
 from hopfield.playground.opened import OpenedMemory
+from hopfield.playground.view import MemoryView
 from hopfield.rules import Hebb
 from hopfield.rules.registry import as_rule
 
 # With 1/N, Hebb's temperatures and energies are those of the literature.
 _RULE_ARGUMENTS = {"default": None, "hebb": Hebb(scale="neurons")}
 _SCALES = ("neurons", "patterns", "none", None)
+# Beside a photograph, `hopfield store` keeps drawings as levels too.
+_PAPER, _INK = 255, 0
 
 
 class Specification(NamedTuple):
@@ -62,8 +66,16 @@ class Specification(NamedTuple):
         return cls(tuple(patterns), model, rule, scale)
 
 
-def build(opened: OpenedMemory, spec: Specification) -> Memory:
+def view_of(opened: OpenedMemory, spec: Specification) -> MemoryView:
     """The memory that `spec` stands for. Its labels do not matter until it is `labelled`."""
+    memory, grid = _built(opened, spec), opened.grid_under(spec.model)
+    patterns = cast(Array, memory.patterns)
+    if grid != opened.grid and patterns.dtype == np.uint8 and not is_binary(patterns):
+        grid = replace(grid, low=_PAPER, high=_INK)
+    return MemoryView(memory, grid)
+
+
+def _built(opened: OpenedMemory, spec: Specification) -> Memory:
     own, original = Specification.own(opened), opened.memory
     if spec == own and opened.count == original.count:
         return original
@@ -77,10 +89,8 @@ def build(opened: OpenedMemory, spec: Specification) -> Memory:
     if spec.scale:
         arguments["rule"] = replace(cast(Hebb, as_rule(arguments["rule"])), scale=spec.scale)
     if KINDS[spec.model].holds == "frames" and isinstance(original, SequenceMemory):
-        patterns, arguments["cyclic"] = (
-            _sequences(np.asarray(patterns), original, spec),
-            original.cyclic,
-        )
+        patterns = _sequences(np.asarray(patterns), original, spec)
+        arguments["cyclic"] = original.cyclic
     header = original.stored.header
     table = Named(patterns, None, header) if header else patterns
     try:
@@ -121,9 +131,11 @@ def _patterns(opened: OpenedMemory, spec: Specification) -> Array:
             if np.isnan(drawn).any():
                 raise InputError("only a probe may have hidden cells; fill them in first")
             patterns[place] = drawn
-    if not (opened.grid.grey or np.isin(patterns, (grid.low, grid.high)).all()):
+    if opened.grid.grey or np.isin(patterns, (grid.low, grid.high)).all():
+        return (patterns if stored.dtype.kind == "f" else patterns.round()).astype(stored.dtype)
+    if patterns.ndim != 3:
         return patterns
-    return (patterns if stored.dtype.kind == "f" else patterns.round()).astype(stored.dtype)
+    return np.asarray(np.interp(patterns, (grid.low, grid.high), (_PAPER, _INK)).round(), np.uint8)
 
 
 def _sequences(frames: Array, original: SequenceMemory, spec: Specification) -> list[Array]:

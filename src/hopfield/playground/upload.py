@@ -5,16 +5,19 @@ import io
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
-from hopfield.core.aliases import Array, Floats, Shape
+from hopfield.core.aliases import Array, Shape
 from hopfield.core.errors import InputError, LimitError
-from hopfield.files.images.binarization import as_drawing, luminance
+from hopfield.files.images.binarization import as_drawing, binarized, luminance
 from hopfield.files.images.codec import quietly, read_frames, white
-from hopfield.files.images.resizing import resized_levels
-from hopfield.files.reading import read_picture
+from hopfield.files.images.resizing import resized_ink, resized_levels
 from hopfield.playground.grid import Grid, encode_signed
+from hopfield.restoring.outlines import is_drawing
 
-_SHADED_SHARE = 0.1
+_THIN = 1 / 3
+"""Lines that cover less of their cells than this would fade if each cell were a mean."""
+_STUDIED_SIZE = 64, 64
 
 
 def file_bytes(question: dict[str, Any]) -> bytes:
@@ -28,52 +31,49 @@ def file_bytes(question: dict[str, Any]) -> bytes:
 def fitted(data: bytes, grid: Grid, keep_shades: bool) -> str:
     """The image in `data` on a memory's own grid.
 
-    Among photographs it fills the board, as `resize=` made them do. Among drawings it keeps its
-    proportions, and dark is on.
+    A photograph fills the board, as `resize=` makes it do. A drawing keeps its thin lines, and on a
+    board of ink its proportions.
     """
+    levels, board = _levels(data), (grid.rows, grid.columns)
+    on = (as_drawing(levels) or binarized(levels)).on
+    ink, shades = resized_ink(on, board), resized_levels(levels, board) / white(levels)
+    if is_thin := ink.any() and np.median(resized_levels(1.0 * on, board)[ink]) < _THIN:
+        shades[ink] = np.median(levels[on], axis=0) / white(levels)
+    grey = shades if shades.ndim == 2 else luminance(shades)
+    studied = np.atleast_3d(resized_levels(levels, _STUDIED_SIZE))
+    if grid.channels > 1:
+        shares = np.ones((*board, grid.channels))
+        shares[..., :3] = np.atleast_3d(shades)
+    elif grid.grey:
+        shares = grey
+    elif is_thin or as_drawing(levels) or is_drawing(studied):
+        shares = _centred(on, board)
+    else:
+        shares = 1 - grey if keep_shades else ink
+    cells = shares.ravel()[: grid.size]
+    return encode_signed((cells if keep_shades else cells > 0.5) * 2.0 - 1)
+
+
+def _levels(data: bytes) -> Array:
+    """The first frame, on white paper. Where white ink would vanish on that, its opacity is ink."""
     try:
         with quietly():
-            _, (levels, *_) = read_frames(io.BytesIO(data), "the file")
+            format, (levels, *_) = read_frames(io.BytesIO(data), "the file")
     except LimitError:
         raise
     except InputError:
         raise InputError(
             "that file is not an image, or is damaged; use a PNG, JPEG, GIF, BMP, TIFF or WebP"
         ) from None
-    board = grid.rows, grid.columns
-    if grid.grey or grid.channels > 1:
-        shares = _shades(levels, board, grid.channels)
-    elif keep_shades and _is_photograph(levels):
-        shares = _centred(1 - _shades(levels, _within(levels.shape, board), 1), board)
-    else:
-        shares = _centred(read_picture(data, _within(levels.shape, board)), board)
-    cells = shares.ravel()[: grid.size]
-    return encode_signed((cells if keep_shades else cells > 0.5) * 2.0 - 1)
+    if format not in ("PNG", "GIF", "WEBP") or levels.min() < white(levels):
+        return levels
+    opacity = np.asarray(Image.open(io.BytesIO(data)).convert("RGBA"))[..., 3]
+    return levels if opacity.all() else ~opacity
 
 
-def _is_photograph(levels: Array) -> bool:
-    """A drawing has two colours, or shades only along its lines, which averaging would fade."""
-    lightest = white(levels)
-    is_shade = (levels > 0.1 * lightest) & (levels < 0.9 * lightest)
-    return is_shade.mean() > _SHADED_SHARE and not as_drawing(levels)
-
-
-def _within(shape: Shape, board: Shape) -> Shape:
-    """The largest size with the proportions of `shape` that fits the board."""
-    zoom = min(board[0] / shape[0], board[1] / shape[1])
-    return tuple(max(round(side * zoom), 1) for side in shape[:2])
-
-
-def _centred(picture: Array, board: Shape) -> Array:
-    spare = np.subtract(board, picture.shape)
-    return np.pad(picture, [(cells // 2, cells - cells // 2) for cells in spare])
-
-
-def _shades(levels: Array, shape: Shape, channels: int) -> Floats:
-    """From 0 for black to 1 for white."""
-    shades = resized_levels(levels, shape) / white(levels)
-    if channels == 1:
-        return shades if shades.ndim == 2 else luminance(shades)
-    opaque = np.ones((*shape, channels))
-    opaque[..., :3] = np.atleast_3d(shades)
-    return opaque
+def _centred(on: Array, board: Shape) -> Array:
+    """The ink, as large as fits the board."""
+    zoom = min(board[0] / on.shape[0], board[1] / on.shape[1])
+    ink = resized_ink(on, tuple(max(round(side * zoom), 1) for side in on.shape))
+    spare = np.subtract(board, ink.shape)
+    return np.pad(ink, [(cells // 2, cells - cells // 2) for cells in spare])

@@ -14,12 +14,7 @@ from hopfield.core.weights import Weights
 from hopfield.memory.hopfield import Hopfield
 from hopfield.memory.memory import Memory
 from hopfield.memory.result import Result
-from hopfield.playground.bounds import (
-    MAX_INTEGRATED_CELLS,
-    MAX_SWEEPS,
-    MAX_TRAINED_CELLS,
-    MAX_WRITTEN_UNITS,
-)
+from hopfield.playground import bounds
 from hopfield.playground.grid import Grid
 from hopfield.rules import Hebb
 
@@ -54,8 +49,8 @@ class MemoryView:
 
     @property
     def is_small(self) -> bool:
-        """Whether its weights and sums can be written out."""
-        return self.grid.size <= MAX_WRITTEN_UNITS
+        """Whether its sums can be written out."""
+        return self.grid.size <= bounds.MAX_SUMMED_UNITS
 
     @property
     def is_pairwise(self) -> bool:
@@ -84,8 +79,8 @@ class MemoryView:
     @property
     def _has_weights(self) -> bool:
         """A sequence's come only as a whole matrix."""
-        is_too_large = self.memory.kind.holds == "frames" and self.grid.size > MAX_TRAINED_CELLS
-        return self.model.has_weights and not is_too_large
+        is_too_large = self.grid.size > bounds.MAX_TRAINED_CELLS
+        return self.model.has_weights and not (is_too_large and self.memory.kind.holds == "frames")
 
     @cached
     def _with_stated_scale(self) -> Memory:
@@ -101,9 +96,9 @@ class MemoryView:
         if "max_time" not in self.memory.kind.recall_options:
             return self.memory.stable
         patterns = self.memory.patterns
-        if patterns is None or patterns.size > MAX_INTEGRATED_CELLS:
+        if patterns is None or patterns.size > bounds.MAX_INTEGRATED_CELLS:
             return None
-        ends = self.memory.recall(patterns, max_sweeps=MAX_SWEEPS)
+        ends = self.memory.recall(patterns, max_sweeps=bounds.MAX_SWEEPS)
         same = (patterns[ends.nearest] == patterns).reshape(len(patterns), -1).all(axis=1)
         return np.asarray(same & (ends.match == "stored"))
 

@@ -5,8 +5,9 @@ import { opening } from "./opening.js";
 export const [UNKNOWN, OFF, MIDDLE, ON] = [0, 1, 128, 255];
 export const { rows, columns, channels, size, grey } = opening.grid;
 
-/** Whether its weights and sums can be written out. */
+/** Whether all its weights can be written out, and whether one unit's can. */
 export const isSmall = size <= opening.most_written;
+export const hasSums = size <= opening.most_summed;
 
 export function decode(text) {
   const bytes = atob(text);

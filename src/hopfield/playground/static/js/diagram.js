@@ -44,7 +44,7 @@ function drawLinks() {
     units.flatMap((from) => {
       const weight = values[to][from];
       const isMutual = Math.abs(weight - values[from][to]) <= 1e-9 * reach;
-      const isDrawn = Math.abs(weight) > 1e-9 * reach && (!isMutual || from < to);
+      const isDrawn = weight !== 0 && (!isMutual || from < to);
       return isDrawn ? link(to, from, weight, reach, isMutual) : [];
     }),
   );

@@ -42,12 +42,27 @@ function offer(button, input, open) {
   };
 }
 
+const isImage = (file) => file.type.startsWith("image/");
+
+/** In the menu, an image may be meant for the board, or as a memory of its frames. */
+function chosen(file) {
+  $("#offer").hidden = !isImage(file);
+  if (!isImage(file)) return openFile(file);
+  $("#offer p").textContent = `${file.name} is a picture.`;
+  $("#as-memory").onclick = () => openFile(file);
+  $("#to-board").onclick = () => {
+    $("#menu").close();
+    openImage(file);
+  };
+  $("#to-board").focus();
+}
+
 offer($("#choose"), $("#image"), openImage);
-offer($("#choose-file"), $("#file"), openFile);
+offer($("#choose-file"), $("#file"), chosen);
 
 function dropped([file, ...more]) {
   if (!file || more.length) notify("Drop one file from this computer: an image, or a memory.");
-  else if (file.type.startsWith("image/")) openImage(file);
+  else if (isImage(file)) openImage(file);
   else openFile(file);
 }
 

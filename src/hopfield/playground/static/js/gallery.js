@@ -20,6 +20,7 @@ import {
   pickedIndex,
   run,
 } from "./state.js";
+import { mayRemoveAll } from "./storage.js";
 
 const LONGEST_COARSE_SIDE = 20;
 
@@ -102,7 +103,7 @@ $("#more").onclick = () => gallery.scrollBy(0, gallery.clientHeight);
 /** On a phone the patterns lie below the screen, and a tap brings them up over it. */
 const raise = (isUp) => document.body.classList.toggle("choosing", isUp);
 $("#raise").onclick = () => raise(true);
-$("#lower").onclick = () => raise(false);
+$("#lower").onclick = $("#shade").onclick = () => raise(false);
 
 function showOverlaps() {
   const overlaps = film.value?.overlaps?.[position.value] ?? [];
@@ -125,7 +126,7 @@ $("#name").oninput = ({ target }) => {
 };
 $("#remove").onclick = () =>
   change({ patterns: patterns.value.toSpliced(pickedIndex(), 1), picked: null });
-$("#remove-all").onclick = () => change({ patterns: [], picked: null });
+$("#remove-all").onclick = () => mayRemoveAll() && change({ patterns: [], picked: null });
 
 for (const part of [".actions", "footer"]) $(`#patterns ${part}`).hidden = !opening.takes_patterns;
 gallery.dataset.whenEmpty = opening.takes_patterns

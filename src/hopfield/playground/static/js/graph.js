@@ -50,7 +50,7 @@ function node(picture, { x, y }, isFixed) {
   const group = shape("g", { role: "button", "aria-label": signs, class: isFixed ? "fixed" : "" });
   const box = { ...NODE, x: x - NODE.width / 2, y: y - NODE.height / 2, rx: 5 };
   group.append(shape("rect", box), shape("text", { x, y }, signs));
-  onPress(group, () => replaceBoard({ probe: picture }));
+  onPress(group, () => replaceBoard({ probe: picture, picked: null }));
   return group;
 }
 

@@ -1,4 +1,4 @@
-// Undo and Redo, starting over, the theme and the download.
+// What the page is, Undo and Redo, starting over, the theme and the download.
 
 import { post } from "./api.js";
 import { future, past, redo, undo } from "./history.js";
@@ -8,11 +8,13 @@ import { $, counted, greyOut, notify } from "./page.js";
 import { refreshPalette } from "./paint.js";
 import { interrupt, queue, replaceBoard } from "./queue.js";
 import { watch } from "./signals.js";
-import { fresh, model, patterns, rule, same, scale, work } from "./state.js";
+import { fresh, givenName, model, patterns, rule, same, scale, work } from "./state.js";
+import { mayRemoveAll } from "./storage.js";
 
 const THEME_KEY = "hopfield theme";
 const IN_THE_FILE = ["patterns", "model", "rule", "scale"];
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+const isLetter = (name) => /^[A-Z]$/.test(name);
 const root = document.documentElement;
 
 function applyTheme() {
@@ -35,6 +37,7 @@ $("#redo").onclick = () => {
 };
 
 $("#reset").onclick = () => {
+  if (!mayRemoveAll()) return;
   replaceBoard(fresh);
   notify("Started over. Undo brings your work back, even after a reload.");
 };
@@ -47,6 +50,16 @@ $("#download").onclick = async () => {
   link.click();
 };
 
+function introduction() {
+  const names = patterns.value.map(givenName);
+  if (!opening.takes_patterns)
+    return "This network was given its weights. Set its units, press Recall, and watch it settle.";
+  if (!names.length)
+    return "This network has memorised nothing yet. Store a drawing, and it repairs a damaged copy.";
+  const held = counted(names.length, names.every(isLetter) ? "letter" : "pattern");
+  return `This network has memorised ${held}. Damage one, press Recall, and it repairs it.`;
+}
+
 watch([past, future, queue], () => {
   greyOut($("#undo"), !past.value.length && !queue.value.length && "There is nothing to undo.");
   greyOut($("#redo"), !future.value.length && "There is nothing to redo.");
@@ -58,4 +71,5 @@ watch([patterns, model, rule, scale], () => {
   document.title = `${opening.name}${isEdited ? " (edited)" : ""} · Hopfield playground`;
   const held = opening.takes_patterns ? `${counted(patterns.value.length, "pattern")} of ` : "";
   $("#summary").textContent = `${opening.name} · ${held}${opening.shape} units`;
+  $("#intro").textContent = introduction();
 });

@@ -1,22 +1,17 @@
 // Each thing that the user does is one step, which Undo takes back and Redo makes again.
-//
-// A tab holds a numbered history for as long as it is open. A new tab carries on with the first one
-// that is free, so a history outlasts its tab and the server.
 
-import { token } from "./api.js";
 import { histories } from "./database.js";
 import { opening } from "./opening.js";
-import { notify, storageKey } from "./page.js";
+import { notify } from "./page.js";
 import { Signal } from "./signals.js";
 import { same } from "./state.js";
 import { isEmpty, joined, stepTo, take } from "./steps.js";
 import { catchUp, save } from "./storage.js";
+import { tab } from "./tab.js";
 
 const DEPTH = 200;
-const NUMBER_KEY = `${storageKey(opening.key)} history`;
-const UNLOADING_MILLISECONDS = 1000;
 
-const address = [opening.key, await claimNumber()];
+const address = [opening.key, tab];
 const kept = await histories.get(address);
 
 /** The steps that Undo and Redo would take, the next one last. */
@@ -63,27 +58,3 @@ function commit(step) {
 const pushed = (steps, step) => (isEmpty(step) ? steps : [...steps, step].slice(-DEPTH));
 
 const keep = () => histories.put(address, { past: past.value, future: future.value });
-
-/** The number that this tab had before a reload, or else the first that no tab holds. */
-async function claimNumber() {
-  const own = JSON.parse(sessionStorage.getItem(NUMBER_KEY));
-  const signal = AbortSignal.timeout(UNLOADING_MILLISECONDS);
-  if (own !== null && (await holds(own, { signal }))) return own;
-  let number = 0;
-  while (!(await holds(number, { ifAvailable: true }))) number++;
-  sessionStorage.setItem(NUMBER_KEY, number);
-  return number;
-}
-
-function holds(number, options) {
-  return new Promise((resolve) => {
-    const untilClosed = (lock) => {
-      resolve(Boolean(lock));
-      return lock && new Promise(() => {});
-    };
-    // With the token, so that a tab left over from before a restart holds nothing.
-    navigator.locks
-      .request(`${NUMBER_KEY} ${number} ${token}`, options, untilClosed)
-      .catch(() => resolve(false));
-  });
-}

@@ -12,9 +12,7 @@ function keyOf({ key, ctrlKey, metaKey, altKey, shiftKey }) {
 }
 
 addEventListener("keydown", (event) => {
-  // A list takes letters to find an option, and has no undo of its own.
-  const isFinding = event.target.matches?.("select") && !event.ctrlKey && !event.metaKey;
-  const isTyping = isFinding || event.target.matches?.("input:not([type]), dialog, dialog *");
+  const isTyping = event.target.matches?.("input:not([type]), dialog, dialog *");
   const control = controls.find((one) => keysOf(one).includes(keyOf(event)));
   if (isTyping || !control) return;
   event.preventDefault();

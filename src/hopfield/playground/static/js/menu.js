@@ -4,9 +4,11 @@ import { ask } from "./api.js";
 import { histories, memories } from "./database.js";
 import { addressOf, opening } from "./opening.js";
 import { $, storageKey } from "./page.js";
+import { freshOf, same } from "./state.js";
 
 /** Have the server open a `source`, keep it in the browser, and go there. */
 export async function openMemory(described) {
+  if ($("#menu").ariaBusy === "true") return;
   // The time makes each a memory of its own, even from the same file or of the same size.
   const source = { ...described, made: Date.now() };
   $("#menu").ariaBusy = true;
@@ -14,16 +16,21 @@ export async function openMemory(described) {
     const { key, shape } = await ask("opening", source);
     await memories.put(key, { key, shape, source });
     location.assign(addressOf({ memory: key }));
-  } finally {
+  } catch (error) {
     $("#menu").ariaBusy = false;
+    throw error;
   }
 }
+
+addEventListener("pageshow", () => ($("#menu").ariaBusy = false));
 
 async function forget({ key, source }) {
   if (!confirm(`Delete ${source.name}, and your work on it, from this browser?`)) return;
   await memories.remove(key);
   await histories.remove(IDBKeyRange.bound([key, 0], [key, Infinity]));
-  localStorage.removeItem(storageKey(key));
+  for (const name of Object.keys(localStorage)) {
+    if (name.startsWith(storageKey(key))) localStorage.removeItem(name);
+  }
   if (key === opening.key) location.assign(addressOf({}));
   else await listOwn();
 }
@@ -53,9 +60,20 @@ $("#examples").append(
   ...opening.examples.map(({ name, title, lesson }) => entry(title, lesson, { example: name })),
 );
 
+/** Mark the example if the browser has anything of it that Start over would undo. */
+async function markWork({ name }, place) {
+  const example = await ask("opening", { example: name });
+  const saved = JSON.parse(localStorage.getItem(storageKey(example.key))) ?? {};
+  const fresh = { ...freshOf(example), run: saved.run };
+  const isFresh = Object.entries(saved).every(([field, value]) => same(value, fresh[field]));
+  $(".badge", $("#examples").children[place]).hidden = isFresh;
+}
+
 $("#open").onclick = () => {
+  $("#offer").hidden = true;
   $("#menu").showModal();
   listOwn();
+  opening.examples.forEach(markWork);
 };
 
 $("#empty").onsubmit = (event) => {

@@ -1,6 +1,6 @@
 // What the server says of the network that the user has put together.
 
-import { ask, coalesced, Unanswered } from "./api.js";
+import { ask, Unanswered } from "./api.js";
 import { opening } from "./opening.js";
 import { Signal, watch } from "./signals.js";
 import { model, patterns, rule, ruleOnShow, same, scale } from "./state.js";
@@ -24,20 +24,19 @@ export const recipe = () => ({
 });
 
 let wanted;
+let learning = new AbortController();
 
-const learn = coalesced(async () => {
-  const asked = wanted;
-  const report = await ask("network", asked).catch((error) => ({
+/** This abandons the network that was being learned, however slow its rule. */
+async function relearn() {
+  learning.abort();
+  learning = new AbortController();
+  const asked = (wanted = recipe());
+  network.value = null;
+  const report = await ask("network", asked, learning.signal).catch((error) => ({
     problem: error.message,
     unanswered: error instanceof Unanswered,
   }));
   if (asked === wanted) network.value = { ...report, recipe: asked };
-});
-
-function relearn() {
-  wanted = recipe();
-  network.value = null;
-  learn();
 }
 
 watch([patterns, model, rule, scale], () => {

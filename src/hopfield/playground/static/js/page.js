@@ -47,16 +47,22 @@ export const counted = (count, noun) =>
 
 export const fixed = (number) => number.toFixed(2).replace("-", "−");
 
+/** Whether it is 0, but for rounding. */
+export const isZero = (number) => Math.abs(number) < 1e-12;
+
 export function rounded(number, digits = 4) {
+  if (isZero(number)) return "0";
   const size = Math.abs(number);
-  const extreme = size >= 1e9 || (size > 0 && size < 1e-4);
+  const extreme = size >= 1e9 || size < 1e-4;
   const notation = extreme ? "scientific" : size >= 1e4 ? "compact" : "standard";
   const format = { notation, maximumSignificantDigits: digits, signDisplay: "negative" };
   return number.toLocaleString("en", format).replace("-", "−");
 }
 
 export const sentence = (text) =>
-  text.replace(/^[a-z](?![^ ]*[.:])/, (first) => first.toUpperCase()) + ".";
+  text
+    .replace(/^[a-z](?![^ ]*[.:])/, (first) => first.toUpperCase())
+    .replace(/`(.*?)`/g, "“$1”") + ".";
 
 /** A failure that is the user's to mend, and no fault of the page. */
 export class Refusal extends Error {}

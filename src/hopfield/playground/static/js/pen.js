@@ -1,10 +1,10 @@
 // Drawing on the board with a mouse, a finger or the keyboard.
 
-import { columns, encode, OFF, ON, placeOf, rows, size, stroke, unitAt, UNKNOWN } from "./cells.js";
+import { columns, OFF, ON, placeOf, rows, size, stroke, unitAt, UNKNOWN } from "./cells.js";
 import { network } from "./network.js";
 import { $, greyOut, placeIn, within } from "./page.js";
 import { replaceBoard } from "./queue.js";
-import { onBoard, updateUnit } from "./recall.js";
+import { asProbe, inHand, updateUnit } from "./recall.js";
 import { watch } from "./signals.js";
 import { pointed } from "./state.js";
 
@@ -21,7 +21,7 @@ const isUpdating = () => $("#updating").checked;
 const widthFor = (level) => (level === UNKNOWN ? 2 * WIDTH - 1 : WIDTH);
 
 /** The brush's level, or OFF where the cell has that already. */
-const toggled = (place) => (onBoard()[unitAt(place)] === brush() ? OFF : brush());
+const toggled = (place) => (inHand()[unitAt(place)] === brush() ? OFF : brush());
 
 /** The stroke under way: its pointer, its level and where it has got to. */
 let held = null;
@@ -29,10 +29,11 @@ let held = null;
 /** The line that Shift and the arrows are drawing. */
 let line = {};
 
-function draw(from, to, width, level, gesture) {
-  const cells = onBoard();
-  stroke(cells, from, to, width, level);
-  replaceBoard({ probe: encode(cells) }, gesture);
+/** New ink makes the probe a drawing of the user's own, where rubbing out only damages it. */
+function draw(from, to, level, gesture) {
+  const cells = inHand();
+  stroke(cells, from, to, widthFor(level), level);
+  replaceBoard({ ...asProbe(cells), ...(level === ON && { picked: null }) }, gesture);
 }
 
 function point(place) {
@@ -40,7 +41,7 @@ function point(place) {
 }
 
 function strokeTo(place) {
-  draw(held.place, place, widthFor(held.level), held.level, held);
+  draw(held.place, place, held.level, held);
   held.place = place;
 }
 
@@ -69,10 +70,10 @@ board.onkeydown = (event) => {
       column: within(from.column + across, columns),
     };
     point(to);
-    if (event.shiftKey && !isUpdating()) draw(from, to, 1, brush(), line);
+    if (event.shiftKey && !isUpdating()) draw(from, to, brush(), line);
   } else if (event.key === " ") {
     if (isUpdating()) updateUnit(unitAt(from));
-    else draw(from, from, 1, toggled(from));
+    else draw(from, from, toggled(from));
   } else {
     return;
   }

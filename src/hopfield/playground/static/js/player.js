@@ -2,7 +2,7 @@
 
 import { network, whyNoNetwork } from "./network.js";
 import { $, greyOut } from "./page.js";
-import { awaited, film, hasRun, lastFrame, playing, position, recall } from "./recall.js";
+import { awaited, clockAt, film, hasRun, lastFrame, playing, position, recall } from "./recall.js";
 import { watch } from "./signals.js";
 
 const FILM_MILLISECONDS = 3500;
@@ -43,16 +43,11 @@ $("#back").onclick = () => pauseAt(position.value - 1);
 $("#step").onclick = () => (hasRun() ? stepOn() : recall(stepOn));
 $("#scrubber").oninput = ({ target }) => pauseAt(target.valueAsNumber);
 
-function clock() {
-  if (film.value?.result?.by_hand) return `update ${position.value}`;
-  return `sweep ${hasRun() ? film.value.sweeps[position.value] : 0}`;
-}
-
 watch([network, film, position, playing, awaited], () => {
   $("#play span").textContent = playing.value ? "Pause" : isMidway() ? "Play" : "Recall";
   $("#play").classList.toggle("playing", Boolean(playing.value));
   for (const id of ["#play", "#step"]) greyOut($(id), whyNoNetwork());
   for (const id of ["#back", "#scrubber"]) greyOut($(id), !hasRun() && "Press Recall first.");
   Object.assign($("#scrubber"), { max: lastFrame(), value: position.value });
-  $("#clock").textContent = clock();
+  $("#clock").textContent = clockAt(position.value);
 });

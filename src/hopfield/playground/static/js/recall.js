@@ -7,7 +7,7 @@ import { decode, encode, snapped } from "./cells.js";
 import { isReady, network } from "./network.js";
 import { inTurn } from "./queue.js";
 import { Signal, watch } from "./signals.js";
-import { align, heat, keepsShades, probe, run, same, update } from "./state.js";
+import { align, heat, keepsShades, patterns, picked, probe, run, same, update } from "./state.js";
 
 const MOST_TURNS_BY_HAND = 100;
 
@@ -30,8 +30,31 @@ export const asTaken = (cells) => (keepsShades() ? cells : snapped(cells));
 export const shownCells = () =>
   hasRun() ? decode(film.value.frames[position.value]) : asTaken(decode(probe.value));
 
-/** What the tools act on: the board, less any shades that only a run may have. */
+/** How far the run has got at a frame. */
+export function clockAt(frame) {
+  if (film.value?.result?.by_hand) return `update ${frame}`;
+  return `sweep ${hasRun() ? film.value.sweeps[frame] : 0}`;
+}
+
+/** Whether the run ends on something that the probe was not recognised as. */
+export function isDoubted() {
+  const { match, heated, by_hand } = film.value?.result ?? {};
+  return Boolean(match) && !heated && !by_hand && !["stored", "inverse"].includes(match);
+}
+
+/** The board, less any shades that only a run may have. */
 export const onBoard = () => asTaken(shownCells());
+
+/** What the tools act on: the board, or else the probe, since a guess is not the user's work. */
+export const inHand = () => (isDoubted() ? asTaken(decode(probe.value)) : onBoard());
+
+/** The fields that make a probe of these cells, which come from those `inHand`. */
+export function asProbe(cells) {
+  const { match, nearest } = film.value?.result ?? {};
+  const isRecalled = match === "stored" && position.value === lastFrame();
+  const recalled = isRecalled && !network.value.ordered && patterns.value[nearest];
+  return { probe: encode(cells), picked: recalled ? recalled.id : picked.value };
+}
 
 /** The updates that led to the frame on show. */
 export const shownTurns = () => (hasRun() ? film.value.turns[position.value] : []);
@@ -49,7 +72,7 @@ export function dynamics() {
 export function leader() {
   if (!film.value?.overlaps) return null;
   const { result, overlaps } = film.value;
-  const endsThere = ["stored", "similar", "inverse", "unfamiliar"].includes(result?.match) && !result.length;
+  const endsThere = ["stored", "similar", "inverse"].includes(result?.match) && !result.length;
   if (endsThere) return result.nearest;
   const sizes = overlaps.at(-1).map(Math.abs);
   return sizes.indexOf(Math.max(...sizes));

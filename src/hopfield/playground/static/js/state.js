@@ -1,25 +1,29 @@
 // The user's work. Only history.js changes it.
 //
 // A pattern has an {id}, and {origin} if it is the opened memory's pattern of that index, or else
-// {cells}. Either may have a {name} that the user gave it. The run on show is {seed} for a recall,
+// {cells} and the {tab} that stored it. Either may have a {name} that the user gave it. The probe
+// was made from the `picked` pattern, if there is one. The run on show is {seed} for a recall,
 // {units} for those updated by hand, or null.
 
 import { columns, rows, unitAt } from "./cells.js";
 import { opening } from "./opening.js";
 import { Signal } from "./signals.js";
 
-export const fresh = {
-  patterns: opening.patterns.map((_, origin) => ({ id: origin, origin })),
-  picked: opening.patterns.length ? 0 : null,
-  probe: opening.probe,
+/** The work on an opened memory before the user has done any. */
+export const freshOf = ({ patterns, probe, model, rule }) => ({
+  patterns: patterns.map((_, origin) => ({ id: origin, origin })),
+  picked: patterns.length ? 0 : null,
+  probe,
   run: null,
-  model: opening.model,
-  rule: opening.rule,
+  model,
+  rule,
   scale: null,
   update: null,
   heat: 0,
   align: true,
-};
+});
+
+export const fresh = freshOf(opening);
 
 export const work = Object.fromEntries(
   Object.entries(fresh).map(([name, value]) => [name, new Signal(value)]),

@@ -1,29 +1,31 @@
-// The buttons beside the board. Each acts on what the board shows when its turn comes.
+// The buttons beside the board. Each acts on the cells as they are when its turn comes.
 
 import { ask } from "./api.js";
 import { blank, encode, inverted, UNKNOWN, withHalfHidden } from "./cells.js";
 import { opening } from "./opening.js";
 import { $, Refusal } from "./page.js";
 import { inTurn, replaceBoard } from "./queue.js";
-import { onBoard } from "./recall.js";
+import { asProbe, inHand } from "./recall.js";
 import { cellsOf, model, nameOf, patterns, pickedIndex } from "./state.js";
+import { tab } from "./tab.js";
 
 $("#clear").onclick = () => replaceBoard({ probe: encode(blank()), picked: null });
-$("#hide").onclick = () => inTurn(() => ({ probe: encode(withHalfHidden(onBoard())) }));
-$("#invert").onclick = () => inTurn(() => ({ probe: encode(inverted(onBoard())) }));
+$("#hide").onclick = () => inTurn(() => asProbe(withHalfHidden(inHand())));
+$("#invert").onclick = () => inTurn(() => asProbe(inverted(inHand())));
 
 $("#noise").onclick = () => {
   const share = Number($("#noise-share").value);
   inTurn(async () => {
-    const question = { key: opening.key, model: model.value, probe: encode(onBoard()), share };
-    return { probe: (await ask("noise", question)).cells };
+    const clean = asProbe(inHand());
+    const question = { key: opening.key, model: model.value, probe: clean.probe, share };
+    return { ...clean, probe: (await ask("noise", question)).cells };
   });
 };
 
 function store() {
-  const [cells, name] = [encode(onBoard()), $("#new-name").value.trim()];
+  const [cells, name] = [encode(inHand()), $("#new-name").value.trim()];
   const last = patterns.value[pickedIndex()];
-  if (onBoard().includes(UNKNOWN)) {
+  if (inHand().includes(UNKNOWN)) {
     throw new Refusal(
       "Only a probe may have hidden cells. Draw over them or recall them, then store it.",
     );
@@ -36,7 +38,7 @@ function store() {
   if (!name && last && cellsOf(last) === cells) {
     throw new Refusal(`This is stored as ${nameOf(pickedIndex())}. To store it twice, name it.`);
   }
-  const pattern = { id: crypto.randomUUID(), cells, name };
+  const pattern = { id: crypto.randomUUID(), cells, name, tab };
   $("#new-name").value = "";
   return { probe: cells, patterns: [...patterns.value, pattern], picked: pattern.id };
 }

@@ -1,15 +1,17 @@
 // The weight matrix, and the weights from the unit under the pointer, laid out like the board.
-// A small network's matrix is a table of numbers.
+// A small network has them as numbers, and follows the unit that was just updated.
 
 import { ask, coalesced } from "./api.js";
-import { channels, columns, isSmall, placeOf, rows, size, unitAt } from "./cells.js";
+import { channels, columns, hasSums, isSmall, placeOf, rows, size, unitAt } from "./cells.js";
 import { network } from "./network.js";
 import { $, element, placeIn, rounded } from "./page.js";
 import { markPlace, paintWeights, palette } from "./paint.js";
+import { film, position, shownTurns } from "./recall.js";
 import { Signal, watch } from "./signals.js";
 import { pointed } from "./state.js";
 
 const UNIT_PIXELS = 512;
+const MOST_IN_A_LINE = 5;
 const HEBB = {
   neurons: "Hebb: Σ xᵢxⱼ / units",
   patterns: "Hebb: Σ xᵢxⱼ / patterns",
@@ -27,8 +29,13 @@ const fetchMatrix = coalesced(async () => {
   if (network.value?.has_weights) matrix.value = await ask("matrix", network.value.recipe);
 });
 
+function unitOnShow() {
+  const [turn, another] = hasSums && !pointed.value.marked ? shownTurns() : [];
+  return turn && !another ? turn.unit : pointed.value.unit;
+}
+
 const fetchFan = coalesced(async () => {
-  const [now, { unit }] = [network.value, pointed.value];
+  const [now, unit] = [network.value, unitOnShow()];
   if (!now?.has_weights || (fan.value?.unit === unit && fan.value.network === now)) return;
   fan.value = { ...(await ask("unit", { ...now.recipe, unit })), unit, network: now };
 });
@@ -41,20 +48,40 @@ function read(to, from) {
   pointed.value = { unit: from, marked: true };
 }
 
-function tabulate(values, reach) {
-  const table = $("#numbers");
+/** Each weight has the decimals that the largest needs, so that none is much longer. */
+function numberCell(weight, reach, to, from) {
+  const step = 10 ** Math.floor(Math.log10(reach || 1) - 1);
+  const cell = element("td", rounded(Math.round(weight / step) * step, 2));
+  cell.className = weight < 0 ? "negative" : "positive";
+  cell.style.setProperty("--share", Math.min(Math.abs(weight / (reach || 1)), 1));
+  cell.onpointerenter = () => read(to, from);
+  return cell;
+}
+
+/** The type is as large as lets the longest number fit its cell. */
+function fill(table, lines) {
   table.replaceChildren();
-  table.insertRow().append(element("td"), ...values.map((_, from) => element("th", from)));
-  values.forEach((weights, to) => {
-    const cells = weights.map((weight, from) => {
-      const cell = element("td", rounded(Math.abs(weight) > 1e-9 * reach ? weight : 0, 2));
-      cell.className = weight < 0 ? "negative" : "positive";
-      cell.style.setProperty("--share", Math.min(Math.abs(weight / (reach || 1)), 1));
-      cell.onpointerenter = () => read(to, from);
-      return cell;
-    });
-    table.insertRow().append(element("th", to), ...cells);
-  });
+  for (const cells of lines) table.insertRow().append(...cells);
+  const longest = Math.max(...lines.flat().map((cell) => cell.textContent.length));
+  table.style.setProperty("--characters", longest * lines[0].length);
+  table.style.setProperty("--lines", lines.length);
+}
+
+function tabulate(values, reach) {
+  const heads = [element("td"), ...values.map((_, from) => element("th", from))];
+  const lines = values.map((weights, to) => [
+    element("th", to),
+    ...weights.map((weight, from) => numberCell(weight, reach, to, from)),
+  ]);
+  fill($("#numbers"), [heads, ...lines]);
+}
+
+/** Laid out like the board, unless that is too long and thin. */
+function tabulateFan({ values, reach, unit }) {
+  const across = Math.max(rows, columns) > MOST_IN_A_LINE ? MOST_IN_A_LINE : columns;
+  const cells = values.map((weight, to) => numberCell(weight, reach, to, unit));
+  cells[unit].classList.add("own");
+  fill($("#unit-numbers"), [...Map.groupBy(cells, (_, to) => Math.floor(to / across)).values()]);
 }
 
 function showMatrix() {
@@ -67,18 +94,22 @@ function showMatrix() {
   $("#formula").textContent = HEBB[network.value?.scale] ?? "";
 }
 
-function showFan() {
-  if (!fan.value) return;
-  const { levels, reach, unit } = fan.value;
+function paintFan({ levels, unit }) {
   const [canvas, scale] = [$("#unit"), Math.ceil(UNIT_PIXELS / Math.max(rows, columns))];
-  const [context, place] = [canvas.getContext("2d"), placeOf(unit)];
+  const context = canvas.getContext("2d");
   paintWeights(pixels, levels, columns * channels, rows);
   Object.assign(canvas, { width: columns * scale, height: rows * scale });
   context.imageSmoothingEnabled = false;
   context.drawImage(pixels, 0, 0, canvas.width, canvas.height);
-  markPlace(context, place, scale);
-  $("#unit-caption").textContent = `row ${place.row}, col ${place.column}`;
-  showScale(canvas, reach);
+  markPlace(context, placeOf(unit), scale);
+}
+
+function showFan() {
+  if (!fan.value) return;
+  const { row, column } = placeOf(fan.value.unit);
+  (hasSums ? tabulateFan : paintFan)(fan.value);
+  $("#unit-caption").textContent = `row ${row}, col ${column}`;
+  showScale($("#unit"), fan.value.reach);
 }
 
 function showScale(canvas, reach) {
@@ -102,8 +133,8 @@ $("#unit").onpointermove = $("#unit").onpointerdown = (event) =>
   read(unitAt(placeIn(event, rows, columns)), pointed.value.unit);
 $("#weights").onpointerleave = () => (pointed.value = { ...pointed.value, marked: false });
 $(isSmall ? "#matrix" : "#numbers").hidden = true;
-document.body.classList.toggle("small", isSmall);
-$("#numbers").style.setProperty("--columns", size + 1);
+$(hasSums ? "#unit" : "#unit-numbers").hidden = true;
+document.body.classList.toggle("small", hasSums);
 $("#unit").style.setProperty("--aspect", columns / rows);
 
 watch([network], () => {
@@ -115,7 +146,7 @@ watch([network], () => {
   $("#no-weights").textContent = has_weights ? "" : why;
   fetchMatrix();
 });
-watch([network, pointed], fetchFan);
+watch([network, pointed, film, position], fetchFan);
 watch([matrix, palette], showMatrix);
 watch([fan, palette], showFan);
 watch([fan, receiver], showReading);
