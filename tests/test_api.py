@@ -52,6 +52,8 @@ PUBLIC = public_callables()
 UNCHECKED = (hf.Attractor, hf.Report, hf.Stability, hf.Solution, hf.Tour, hf.experiments.Experiment)
 UNCHECKED += (hf.Interrupted, hf.Result, hf.Problem, hf.plot.save_figure)
 UNCHECKED += (hf.ModernResult, hf.PairResult, hf.PairMemory, hf.SequenceResult)
+# It warns, as dimod's samplers do.
+UNCHECKED += (HopfieldSampler.sample,)
 # The contract's test tries these on a memory.
 UNCHECKED += tuple(model.cls.recall for model in KINDS.values())
 

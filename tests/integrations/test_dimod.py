@@ -74,10 +74,20 @@ def test_schedules_and_interruption():
     assert len(sample(bqm, num_reads=999, interrupt_function=lambda: True, threads=1)) == 32
 
 
+def test_an_unknown_keyword_is_ignored_with_dimods_warning():
+    sampler, bqm = HopfieldSampler(), model("SPIN")
+    with pytest.warns(dimod.exceptions.SamplerUnknownArgWarning, match="num_sweps"):
+        samples = sample(bqm, num_sweps=3, seed=0)
+    assert (samples.record == sample(bqm, seed=0).record).all()
+    with pytest.warns(dimod.exceptions.SamplerUnknownArgWarning, match="label"):
+        assert sampler.sample_qubo({(0, 0): -1}, label="job").first.energy == -1
+    assert "threads" in sampler.parameters
+    assert "unknown" not in sampler.parameters
+
+
 @pytest.mark.parametrize(
     "options",
     [
-        {"num_sweps": 3},
         {"beta_range": (0, 1)},
         {"beta_range": (1, 2, 3)},
         {"beta_schedule_type": "custom"},

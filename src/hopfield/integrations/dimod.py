@@ -11,7 +11,6 @@ from hopfield.core.errors import InputError, needs_extra
 from hopfield.core.options import (
     finite_numbers,
     generator,
-    known_options,
     numbers,
     one_of,
     option_names,
@@ -43,7 +42,7 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
     @property
     def parameters(self) -> dict[str, list[str]]:
         """The keywords of `sample`, each with the properties that bear on it."""
-        plain: dict[str, list[str]] = {name: [] for name in option_names(self.sample)[1:]}
+        plain: dict[str, list[str]] = {name: [] for name in option_names(self.sample)[1:-1]}
         return plain | {"beta_schedule_type": ["beta_schedule_options"]}
 
     @property
@@ -51,7 +50,6 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         """The choices for `beta_schedule_type`."""
         return {"beta_schedule_options": _SCHEDULES}
 
-    @known_options
     def sample(
         self,
         bqm: Any,
@@ -68,6 +66,7 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         randomize_order: bool = False,
         proposal_acceptance_criteria: str = "Metropolis",
         threads: int | None = None,
+        **unknown: Any,
     ) -> Any:
         """Anneal a model. A beta is an inverse temperature.
 
@@ -89,6 +88,7 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
             randomize_order: must be False.
             proposal_acceptance_criteria: must be "Metropolis".
             threads: all cores by default. The samples are the same for any number.
+            unknown: any other keyword is ignored with a warning, as by dimod's own samplers.
 
         Returns:
             A `dimod.SampleSet`, with one sample for each read.
@@ -101,6 +101,8 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
             -2.0
         """
         started = perf_counter_ns()
+        if unknown:
+            self.remove_unknown_kwargs(**unknown)
         one_of("randomize_order", randomize_order, (False,))
         one_of("proposal_acceptance_criteria", proposal_acceptance_criteria, ("Metropolis",))
         spacing = one_of("beta_schedule_type", beta_schedule_type, (None, *_SCHEDULES))
