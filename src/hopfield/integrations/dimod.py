@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hopfield.core.aliases import Floats
-from hopfield.core.errors import InputError, needs_extra
+from hopfield.core.errors import InputError, needs_extra, require_room
 from hopfield.core.options import (
     finite_numbers,
     generator,
@@ -18,7 +18,7 @@ from hopfield.core.options import (
 )
 from hopfield.optimize.ising.objective import Objective
 from hopfield.optimize.ising.sampling import Sampler
-from hopfield.optimize.matrices import from_pairs, require_summable
+from hopfield.optimize.matrices import fitting, from_pairs, require_summable
 
 with needs_extra("dimod"):
     import dimod
@@ -110,8 +110,10 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         betas = _custom_betas(beta_schedule, spacing)
         sweeps = _sweep_count(num_sweeps, repeats, betas)
         rng = generator(None if seed is None else whole_number("seed", seed, least=0))
+        reads = 1 if num_reads is None else whole_number("num_reads", num_reads)
+        require_room(reads * (bqm.num_variables + 16), f"{reads:,} reads", "lower num_reads=")
+        fitting("initial_states", initial_states)
         if initial_states is None and initial_states_generator == "random" and bqm.num_variables:
-            reads = 1 if num_reads is None else whole_number("num_reads", num_reads)
             spins, variables = np.empty((0, bqm.num_variables), np.int8), list(bqm.variables)
         else:
             starts = self.parse_initial_states(
@@ -165,7 +167,7 @@ def _custom_betas(schedule: Sequence[float] | None, spacing: str | None) -> Floa
         return None
     if schedule is None or spacing not in (None, "custom"):
         raise InputError('give beta_schedule= together with beta_schedule_type="custom"')
-    betas = numbers("beta_schedule", schedule).astype(float)
+    betas = numbers("beta_schedule", fitting("beta_schedule", schedule)).astype(float)
     if betas.ndim != 1 or not betas.size or not (betas >= 0).all():
         raise InputError("beta_schedule= must be a list of numbers from 0 up")
     return betas
@@ -182,10 +184,11 @@ def _sweep_count(sweeps: int | None, repeats: int, betas: Floats | None) -> int:
 
 
 def _betas_between(beta_range: Any, count: int, spacing: str) -> Floats:
-    ends = finite_numbers("beta_range", beta_range).astype(float)
+    ends = finite_numbers("beta_range", fitting("beta_range", beta_range)).astype(float)
     if ends.shape != (2,) or ends.min() < 0 or (ends.min() == 0 and spacing == "geometric"):
         raise InputError(
             'beta_range= must be two numbers above 0, or from 0 with beta_schedule_type="linear"'
         )
+    require_room(8 * count, "the schedule", "raise num_sweeps_per_beta=")
     space = np.linspace if spacing == "linear" else np.geomspace
     return space(ends[0], ends[1], count) if count > 1 else ends[1:]

@@ -1,5 +1,6 @@
 """The user's matrices, dense or sparse: their checks, and what both forms can do."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from hopfield.core.aliases import Array, Floats
-from hopfield.core.errors import InputError, require_room
+from hopfield.core.errors import MAX_BYTES, InputError, require_room
 from hopfield.core.options import square_matrix
 
 Matrix = Any
@@ -23,10 +24,18 @@ def require_units(count: int, fix: str = "split the problem") -> None:
     require_room(count * _BYTES_PER_UNIT, f"a problem of {count:,} variables", fix)
 
 
+def fitting(name: str, values: Any, fix: str = "check its shape") -> Any:
+    """`values`, unread, if they would fit as an array of floats. A broadcast view may not."""
+    require_room(8 * _count_cells(values), name, fix)
+    return values
+
+
 def problem_matrix(name: str, values: Any) -> Matrix:
     """`values` checked, with their own dtype, in the form that suits their density."""
     if is_sparse(values):
         require_units(max(values.shape))
+    else:
+        fitting(name, values, "give it as a SciPy sparse matrix, or split the problem")
     matrix = square_matrix(name, values)
     if matrix.dtype == np.float16:
         matrix = matrix.astype(np.float32)
@@ -138,7 +147,13 @@ def largest(matrix: Matrix) -> float:
 
 
 def _is_dense(count: int, size: int) -> bool:
-    return count >= _DENSE_FROM * size**2
+    return count >= _DENSE_FROM * size**2 and 8 * size**2 <= MAX_BYTES
+
+
+def _count_cells(values: Any) -> int:
+    if isinstance(values, list | tuple) and values:
+        return len(values) * _count_cells(values[0])
+    return math.prod(getattr(values, "shape", ()))
 
 
 def _rows(matrix: Matrix) -> Array:

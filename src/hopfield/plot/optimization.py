@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from hopfield.core.errors import InputError
 from hopfield.core.options import finite_numbers, known_options
+from hopfield.optimize.matrices import fitting
 from hopfield.optimize.solutions import Solution, Tour
 from hopfield.plot.style import BLUE, GREY, INK, ORANGE, figure_and_axes, plain
 
@@ -34,7 +35,7 @@ def tour(
         >>> corners = [[0, 0], [1, 1], [0, 1], [1, 0]]
         >>> figure = hf.plot.tour(hf.solve_tsp(corners, reads=1, rng=0), corners, list("ABCD"))
     """
-    places, count = finite_numbers("points", points), len(found.tour)
+    places, count = finite_numbers("points", fitting("points", points)), len(found.tour)
     if places.ndim != 2 or places.shape[0] != count or places.shape[1] < 2:
         raise InputError(f"points must hold an x and a y for each of the tour's {count} cities")
     if names is not None and len(names) != count:

@@ -172,6 +172,7 @@ def _sense(maximize: bool) -> Fraction:
 
 def _per_spin(h: Any, count: int) -> Array:
     """`h` with a number for each spin."""
+    matrices.fitting("h", h)
     fields = finite_numbers("h", h.toarray() if matrices.is_sparse(h) else h)
     if fields.ndim and fields.shape not in ((count,), (1, count), (count, 1)):
         raise InputError(

@@ -25,7 +25,7 @@ def require_few_cities(count: int, where: str = "") -> None:
 
 def distances_between(points: Any) -> Floats:
     """The straight-line distances between the rows of `points`."""
-    rows = finite_numbers("points", points)
+    rows = finite_numbers("points", matrices.fitting("points", points))
     if rows.ndim != 2 or not rows.size or len(rows) < 4 <= rows.shape[1]:
         raise InputError(
             f"points must have a row of coordinates for each city, but its shape is {rows.shape}"
@@ -44,7 +44,7 @@ def checked_distances(distances: Any) -> Array:
     """`distances` as a full matrix [from, to] with a zero diagonal. A triangle is mirrored."""
     if matrices.is_sparse(distances):
         raise InputError("distances= needs every pair of cities; pass distances.toarray()")
-    matrix = square_matrix("distances", distances)
+    matrix = square_matrix("distances", matrices.fitting("distances", distances))
     require_few_cities(len(matrix))
     matrix = matrices.without_diagonal(matrix)
     if (negative := matrix < 0).any():
