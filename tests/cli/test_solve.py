@@ -70,10 +70,17 @@ def test_the_sense_of_a_problem(cli, tmp_path, kind, text, options, first):
 def test_kept_states_are_printed_and_written(cli, tmp_path):
     (tmp_path / "q.csv").write_text("i,j,value\na,a,-2\na,b,3\nb,b,-1\n")
     lines = cli("solve", "qubo", "q.csv", "--keep", 3).stdout.splitlines()
-    assert lines[2:] == ["set to 1: a", "energy 2: -1", "set to 1: b"]
+    assert lines[2:] == [
+        "set to 1: a",
+        "energy 2: -1",
+        "set to 1: b",
+        "energy 3: 0",
+        "set to 1: none",
+    ]
     found = json.loads(cli("solve", "qubo", "q.csv", "--keep", 3, "--json", "-o", "x.csv").stdout)
-    assert (found["states"], found["values"]) == ([[1, 0], [0, 1]], [-2, -1])
-    assert (tmp_path / "x.csv").read_text().split() == ["name,state,state_2", "a,1,0", "b,0,1"]
+    assert (found["states"], found["values"]) == ([[1, 0], [0, 1], [0, 0]], [-2, -1, 0])
+    written = (tmp_path / "x.csv").read_text().split()
+    assert written == ["name,state,state_2,state_3", "a,1,0,0", "b,0,1,0"]
 
 
 def test_an_open_tour_goes_between_named_cities(cli, tmp_path):

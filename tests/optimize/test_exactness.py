@@ -54,15 +54,14 @@ def test_each_solver_ends_at_a_true_local_minimum(kind, size, density):
     rounded = float if matrix.dtype.kind == "f" else int
 
     found = hf.solve_qubo(matrix, **quick)
-    for x, value in zip(found.states, found.values, strict=True):
-        assert (qubo_rises(Q, x).min() >= 0, value) == (True, rounded(x @ Q @ x))
+    assert qubo_rises(Q, found.state).min() >= 0
+    assert found.values == [rounded(x @ Q @ x) for x in found.states]
     found = hf.solve_ising(J=upper, h=matrix.diagonal(), **quick)
-    for s, value in zip(found.states, found.values, strict=True):
-        assert (ising_rises(J, h, s).min() >= 0, value) == (True, rounded(-s @ J @ s - h @ s))
+    assert ising_rises(J, h, found.state).min() >= 0
+    assert found.values == [rounded(-s @ J @ s - h @ s) for s in found.states]
     found = hf.solve_maxcut(upper, **quick)
-    for s, value in zip(found.states, found.values, strict=True):
-        cut = J[s[:, None] != s].sum()
-        assert (ising_rises(-J, 0, s).min() >= 0, value) == (True, rounded(cut))
+    assert ising_rises(-J, 0, found.state).min() >= 0
+    assert found.values == [rounded(J[s[:, None] != s].sum()) for s in found.states]
 
 
 @pytest.mark.parametrize("kind", ["floats", "two scales", "nearly equal", "tenths"])

@@ -187,6 +187,39 @@ def test_keep_gives_distinct_states_best_first(kind):
 
 
 @pytest.mark.parametrize("keep", [5, 10**9])
-def test_keep_gives_no_more_than_there_are_minima(keep):
+def test_keep_gives_no_more_than_there_are_states(keep):
     found = hf.solve_qubo([[-2, 3], [0, -1]], keep=keep, rng=0)
-    assert (found.states.tolist(), found.values) == ([[1, 0], [0, 1]], [-2, -1])
+    assert (found.states[:2].tolist(), found.values) == ([[1, 0], [0, 1]], [-2, -1, 0, 0])
+    assert hf.solve_maxcut(np.ones((3, 3), int), keep=keep, rng=0).values == [2, 2, 2, 0]
+
+
+@pytest.mark.parametrize("kind", ENTRIES)
+@pytest.mark.parametrize("seed", range(3))
+def test_keep_gives_the_best_five_of_all_states(kind, seed):
+    Q, bits = ENTRIES[kind](np.random.default_rng(seed), (12, 12)), all_bits(12)
+    values, edges = np.sort((bits @ Q * bits).sum(axis=1)), np.triu(Q, 1)
+    assert hf.solve_qubo(Q, keep=5, rng=0).values == close(Q, values[:5])
+    assert hf.solve_qubo(Q, keep=5, maximize=True, rng=0).values == close(Q, values[:-6:-1])
+    cuts = np.sort((bits @ (edges + edges.T) * (1 - bits)).sum(axis=1))[::-2]
+    assert hf.solve_maxcut(edges, keep=5, rng=0).values == close(Q, cuts[:5])
+
+
+@pytest.mark.parametrize("options", [{"sweeps": 0, "reads": 1}, QUICK, {"seconds": 1e-9}])
+def test_keep_gives_as_many_as_were_asked_for(options):
+    Q = graph(60, 0.5, "integers") - 50 * np.eye(60, dtype=int)
+    found = hf.solve_qubo(Q, keep=200, rng=0, **options)
+    assert len(np.unique(found.states, axis=0)) == 200
+    assert found.values == sorted(found.values) == [x @ Q @ x for x in found.states]
+
+
+@given(small_matrices(), st.integers(2, 30))
+def test_no_neighbour_that_was_left_out_beats_a_kept_state(Q, keep):
+    found = hf.solve_qubo(Q, keep=keep, sweeps=0, reads=1, rng=0)
+    neighbours = (found.states[:, None] ^ np.eye(len(Q), dtype=int)).reshape(-1, len(Q))
+    others = [x for x in neighbours if x.tolist() not in found.states.tolist()]
+    assert [x for x in others if x @ Q @ x < found.values[-1] - 1e-13 * abs(Q).sum()] == []
+
+
+def test_g22_comes_within_one_of_the_best_known_cut_in_a_short_search(shared):
+    matrix = hf.read_problem(shared / "problems/gset/G22.txt", "maxcut").matrix
+    assert hf.solve_maxcut(matrix, sweeps=10_000, reads=32, rng=0).value >= 13_358

@@ -5,9 +5,9 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 import hopfield as hf
-from hopfield.optimize import budget, search
-from hopfield.optimize.ising import anneal, replicas, shortlist, walks
-from hopfield.optimize.tsp import softassign
+from hopfield.optimize import search
+from hopfield.optimize.ising import anneal, metropolis, objective, tabu
+from hopfield.optimize.tsp import solver
 
 EDGES = np.triu(np.random.default_rng(0).integers(-1, 2, (60, 60)), 1)
 
@@ -19,7 +19,7 @@ class Clock:
 @pytest.fixture
 def clock(monkeypatch):
     """Time in which a sweep or a round takes a millisecond, and compiling `clock.compiling`."""
-    clock, sweep, walk = Clock(), replicas.Replicas.sweep, walks.Walk.sweep
+    clock, sweep, walk = Clock(), metropolis.Replicas.sweep, tabu.Walk.sweep
 
     def slow_sweep(self, temperatures):
         clock.now += len(temperatures) / 1000
@@ -32,10 +32,10 @@ def clock(monkeypatch):
     def slow_compile(self):
         clock.now += clock.compiling
 
-    monkeypatch.setattr(replicas.Replicas, "sweep", slow_sweep)
-    monkeypatch.setattr(walks.Walk, "sweep", slow_walk)
-    monkeypatch.setattr(replicas.Network, "compile", slow_compile)
-    for module in (anneal, budget, search, walks):
+    monkeypatch.setattr(metropolis.Replicas, "sweep", slow_sweep)
+    monkeypatch.setattr(tabu.Walk, "sweep", slow_walk)
+    monkeypatch.setattr(objective.Objective, "compile", slow_compile)
+    for module in (anneal, search):
         monkeypatch.setattr(module, "perf_counter", lambda: clock.now)
     return clock
 
@@ -45,7 +45,7 @@ def clock(monkeypatch):
 def test_the_budget_holds_and_counts_compiling(clock, monkeypatch, seconds, compiling, walking):
     clock.compiling = compiling
     if not walking:
-        monkeypatch.setattr(walks, "_SIZES", ())
+        monkeypatch.setattr(anneal._Portfolio, "_can_walk", lambda self, work: False)
     found = hf.solve_maxcut(EDGES, seconds=seconds, rng=0, threads=1)
     assert clock.now == pytest.approx(seconds, rel=0.1)
     assert found.sweeps > 50
@@ -71,8 +71,8 @@ def test_a_budget_that_compiling_outlasts_still_gets_a_search(clock):
 @pytest.mark.parametrize(
     ("owner", "solve", "size"),
     [
-        (replicas.Replicas, lambda **options: hf.solve_maxcut(EDGES, **options).state, 60),
-        (softassign.Softassign, lambda **options: hf.solve_tsp(abs(EDGES[:20]), **options), 20),
+        (metropolis.Replicas, lambda **options: hf.solve_maxcut(EDGES, **options).state, 60),
+        (solver.Softassign, lambda **options: hf.solve_tsp(abs(EDGES[:20]), **options), 20),
     ],
 )
 def test_ctrl_c_carries_the_best_so_far(monkeypatch, owner, solve, size):
@@ -101,7 +101,7 @@ def test_ctrl_c_after_the_last_read_loses_nothing(monkeypatch):
         monkeypatch.undo()
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(shortlist.Shortlist, "best", interrupted_once)
+    monkeypatch.setattr(anneal.Pool, "add_neighbours", interrupted_once)
     with pytest.raises(hf.Interrupted) as caught:
         hf.solve_maxcut(EDGES, **options)
     assert caught.value.best.values == expected.values

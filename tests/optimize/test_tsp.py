@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hopfield as hf
-from hopfield.optimize.tsp.polish import polish
+from hopfield.optimize.tsp.solver import polish_tour
 
 TEN_CITIES = [
     *[(0.4, 0.4439), (0.2439, 0.1463), (0.1707, 0.2293), (0.2293, 0.761), (0.5171, 0.9414)],
@@ -54,7 +54,7 @@ def test_polish_leaves_no_move_that_shortens(size, seed, symmetric):
     distances = random_distances(size, seed, symmetric).astype(float)
     tour, before = np.arange(size, dtype=np.uint32), np.inf
     while (now := length(distances, tour)) < before:
-        polish(distances, tour)
+        polish_tour(distances, tour)
         before = now
     assert now == before
     for turn, end in itertools.product(range(size), range(1, size)):

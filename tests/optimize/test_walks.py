@@ -7,16 +7,19 @@ import numba
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment
+from scipy.linalg import block_diag
+from scipy.optimize import LinearConstraint, linear_sum_assignment, milp
 
 import hopfield as hf
 from hopfield.kernels import streams
-from hopfield.optimize.ising import tabu, walks
+from hopfield.optimize.ising import anneal, tabu
+from hopfield.optimize.ising.metropolis import quenched
+from hopfield.optimize.ising.network import Network
 from hopfield.optimize.ising.objective import Objective
-from hopfield.optimize.ising.replicas import Network, quenched
 
 below = numba.njit(lambda stream, bound: np.int64(streams.random_below(stream, bound)))
 share = numba.njit(lambda stream: streams.random_share(stream))
+fit_slacks = numba.njit(lambda problem, walker: tabu._fit_slacks(problem, walker))
 
 
 def naive_round(W, b, home, stream, uphill):
@@ -64,13 +67,13 @@ def test_a_round_matches_its_naive_twin(size, density, most):
     )
     W, b = W + W.T, rng.integers(-most, most + 1, size)
     network = Network(Objective([W if density == 1 else sparse.csr_array(W)], b, 1), 1)
-    start = quenched(network, rng)
-    walk = walks.Walk(network, np.random.default_rng(0), start)
+    start = quenched(network, rng)[0]
+    walk = tabu.Walk(tabu.prepared(network), np.random.default_rng(0), start, 1)
     walk.sweep(np.array([0.3]))
     stream = streams.new_streams(np.random.default_rng(0), 1)
     best, home = naive_round(W, b, start.astype(int), stream, 0.3)
-    assert walk.states.tolist() == [best.tolist()]
-    assert (walk.walker.home[:size] | 1).tolist() == home.tolist()
+    assert walk.minima[-1].tolist() == best.tolist()
+    assert (walk.walker.home | 1).tolist() == home.tolist()
 
 
 def permutations(size):
@@ -99,8 +102,8 @@ def test_a_tour_is_solved_and_ends_at_a_local_minimum():
     Q = 50 * permutations(8) + np.kron(np.roll(np.eye(8), 1, axis=1), legs)
     found = hf.solve_qubo(Q, rng=0, keep=5)
     assert found.value + 800 == pytest.approx(shortest)
-    for x in found.states:
-        assert ((1 - 2 * x) * ((Q + Q.T) @ x + (1 - 2 * x) * Q.diagonal())).min() >= 0
+    x = found.state
+    assert ((1 - 2 * x) * ((Q + Q.T) @ x + (1 - 2 * x) * Q.diagonal())).min() >= 0
 
 
 def test_walks_repeat_on_any_threads_and_count_as_no_reads(monkeypatch):
@@ -109,10 +112,99 @@ def test_walks_repeat_on_any_threads_and_count_as_no_reads(monkeypatch):
     one, three = (hf.solve_qubo(Q, threads=n, **options) for n in (1, 3))
     assert one.states.tolist() == three.states.tolist()
     assert (one.sweeps, one.reads) == (500, 320)
-    monkeypatch.setattr(walks, "_SIZES", ())
+    monkeypatch.setattr(anneal._Portfolio, "_can_walk", lambda self, work: False)
     assert one.value < hf.solve_qubo(Q, **options).value
 
 
 def test_an_easy_problem_needs_no_walk(monkeypatch):
     monkeypatch.delattr(tabu, "walk")
     assert hf.solve_maxcut(1 - np.eye(40), rng=0).value == 400
+
+
+def test_keep_gives_the_best_valid_states_that_the_walks_met():
+    costs = np.random.default_rng(100).integers(1, 100, (8, 8))
+    totals = np.sort(costs[range(8), list(itertools.permutations(range(8)))].sum(axis=1))
+    found = hf.solve_qubo(1000 * permutations(8) + np.diag(costs.ravel()), keep=5, rng=0)
+    assert [value + 16_000 for value in found.values] == totals[:5].tolist()
+
+
+@pytest.mark.parametrize("size", [12, 30_000])
+def test_no_size_switches_the_walks_off(monkeypatch, size):
+    walks = []
+    monkeypatch.setattr(anneal._Portfolio, "_passes_trial", lambda *_: walks.append(size))
+    monkeypatch.setattr(anneal.Search, "run", lambda *_: None)
+    hf.solve_maxcut(sparse.eye_array(size, k=1), sweeps=10**6, reads=1)
+    assert walks == [size]
+
+
+def machines(seed, penalty=1000, jobs=20, count=4):
+    """Jobs for machines of limited room: Q in any order, the optimum, Q's constant, the slacks.
+
+    Under an odd seed, the last bit of a slack is cut down so that the bits add up to the room.
+    """
+    rng = np.random.default_rng(seed)
+    costs, sizes = rng.integers(10, 51, count * jobs), rng.integers(5, 26, (count, jobs))
+    room = (sizes.sum(axis=1) * rng.uniform(0.8, 1, count) / count).astype(int)
+    bits = [2 ** np.arange(most.bit_length()) for most in room.tolist()]
+    for values, most in zip(bits, room, strict=True):
+        values[-1] = most - values[:-1].sum() if seed % 2 else values[-1]
+    once, loads, spare = np.tile(np.eye(jobs), count), block_diag(*sizes), block_diag(*bits)
+    rows = np.block([[once, np.zeros((jobs, spare.shape[1]))], [loads, spare]]).astype(int)
+    totals, order = np.append([1] * jobs, room), rng.permutation(rows.shape[1])
+    Q = penalty * (rows.T @ rows - 2 * np.diag(totals @ rows))
+    Q[range(len(costs)), range(len(costs))] += costs
+    constraints = [LinearConstraint(once, 1, 1), LinearConstraint(loads, ub=room)]
+    least = round(milp(costs, constraints=constraints, integrality=1, bounds=(0, 1)).fun)
+    slacks = [order.argsort()[len(costs) + row.nonzero()[0]].tolist() for row in spare]
+    return Q[np.ix_(order, order)], least, penalty * (totals @ totals), slacks
+
+
+@pytest.mark.parametrize(
+    ("seed", "penalty"), [(100, 1000), (101, 1000), (102, 1000), (103, 1234.567), (104, 10**7)]
+)
+def test_an_assignment_with_inequalities_is_valid_and_nearly_optimal(seed, penalty):
+    Q, least, constant, _ = machines(seed, penalty)
+    # A broken constraint would cost 1,000 more.
+    assert least - 1e-3 < hf.solve_qubo(Q, rng=0).value + constant < 1.01 * least
+
+
+def network_of(Q, form=np.asarray):
+    pairs = Q - np.diag(Q.diagonal())
+    return Network(Objective([form(pairs), form(pairs.T)], Q.diagonal(), -1, binary=True), 1)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_slack_bits_are_found_in_any_order(form):
+    Q, _, _, slacks = machines(0)
+    digits = tabu.prepared(network_of(Q, form)).digits
+    assert sorted(row[row >= 0].tolist() for row in digits) == sorted(slacks)
+    assert not len(tabu.prepared(network_of(assignment(6, 100)[0], form)).digits)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_flips_saving_matches_trying_every_slack(seed):
+    rng = np.random.default_rng(seed)
+    rows = np.hstack([rng.integers(-3, 12, (2, 6)), block_diag([1, 2, 4], [1, 2, 4, 8])])
+    Q = 9 * (rows.T @ rows - 2 * np.diag([7, 15] @ rows))
+    Q[range(6), range(6)] -= rng.integers(1, 9, 6)
+    network, x = network_of(Q), rng.integers(2, size=13)
+    problem = tabu.prepared(network)
+    walker = tabu.Walk(problem, rng, (2 * x - 1).astype(np.int8), 1).walker
+    rise = fit_slacks(problem, walker)
+
+    def lowest(x):
+        states = (np.append(x[:6], z) for z in itertools.product([0, 1], repeat=7))
+        return min(state @ Q @ state for state in states)
+
+    fitted, half = walker.down + 1, network.factor / 2
+    assert fitted @ Q @ fitted == lowest(x) == pytest.approx(x @ Q @ x + rise / half)
+    for flipped, saving in zip(fitted ^ np.eye(6, 13, dtype=int), walker.savings, strict=False):
+        assert saving / half == pytest.approx(flipped @ Q @ flipped - lowest(flipped))
+
+
+def test_whole_numbers_that_are_coupled_are_solved():
+    rng, digits = np.random.default_rng(0), np.kron(np.eye(5, dtype=int), [1, 2, 4, 8])
+    rows, wanted = rng.integers(-9, 10, (5, 5)) @ digits, rng.integers(2, size=20)
+    Q = rows.T @ rows - 2 * np.diag(rows @ wanted @ rows)
+    assert len(tabu.prepared(network_of(Q)).digits) == 1
+    assert hf.solve_qubo(Q, rng=0).value == wanted @ Q @ wanted

@@ -39,7 +39,7 @@ def solve(
         bool | None,
         Option("--maximize/--minimize", help="For qubo and ising. By default, as the format says."),
     ] = None,
-    keep: Annotated[int | None, Option(help="Give up to so many of the best local optima.")] = None,
+    keep: Annotated[int | None, Option(help="Give so many of the best distinct states.")] = None,
     start: Annotated[str | None, Option(help="The name of the tour's first city.")] = None,
     end: Annotated[str | None, Option(help="The name of an open tour's last city.")] = None,
     closed: Annotated[
@@ -67,7 +67,7 @@ def solve(
 ) -> None:
     """Solve a Max-Cut, QUBO, Ising or travelling-salesman problem. Ctrl-C gives the best yet."""
     started = perf_counter() - process_time()  # Python's own start counts too
-    from hopfield.optimize.budget import seconds_left
+    from hopfield.optimize.search import seconds_left
 
     _check_targets(kind, file, output, plot)
     _check_options(kind, maximize, keep, any_start or (start, end, closed) != (None,) * 3)

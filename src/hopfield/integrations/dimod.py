@@ -5,8 +5,9 @@ from time import perf_counter_ns
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from hopfield.core.aliases import Floats
+from hopfield.core.aliases import Array, Floats
 from hopfield.core.errors import InputError, needs_extra, require_room
 from hopfield.core.options import (
     finite_numbers,
@@ -16,9 +17,11 @@ from hopfield.core.options import (
     option_names,
     whole_number,
 )
+from hopfield.optimize.ising.metropolis import Replicas, quenched, temperatures
+from hopfield.optimize.ising.network import Network
 from hopfield.optimize.ising.objective import Objective
-from hopfield.optimize.ising.sampling import Sampler
-from hopfield.optimize.matrices import fitting, from_pairs, require_summable
+from hopfield.optimize.matrices import Matrix, fitting, is_dense, require_summable
+from hopfield.optimize.search import Budget, Search
 
 with needs_extra("dimod"):
     import dimod
@@ -124,18 +127,32 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
             spins = np.where(starts.record.sample > 0, np.int8(1), np.int8(-1))
             reads, variables = len(spins), starts.variables
 
-        sampler = Sampler(_objective(bqm, variables), reads, spins, rng)
+        network = Network(_objective(bqm, variables), reads)
         automatic = betas is None and beta_range is None
-        if betas is None and automatic and spacing is None:
-            betas = sampler.own_betas()
-        elif betas is None:
-            ends = sampler.own_betas()[[0, -1]] if automatic else beta_range
+        if automatic:
+            betas = network.factor / temperatures(network, quenched(network, rng)[0])
+        if betas is None or (automatic and spacing):
+            ends = beta_range if betas is None else betas[[0, -1]]
             betas = _betas_between(ends, sweeps // repeats, spacing or "geometric")
+        with np.errstate(divide="ignore", over="ignore"):
+            schedule = network.factor / betas
 
+        def start(rng: np.random.Generator, reads: range) -> Replicas:
+            return Replicas(network, rng, spins[reads.start : reads.stop])
+
+        def finish(replicas: Replicas, reads: range) -> None:
+            states = replicas.states[: len(reads)]
+            finished[reads.start] = (
+                [*map(network.objective.descended, states)] if descend else states
+            )
+            search.stopped |= bool(interrupt_function and interrupt_function())
+
+        finished, descend = dict[int, Any](), automatic and sweeps > 0
+        budget = Budget(None, None, None, threads)
+        search = Search(start, finish, network.width, budget, lambda one: descend and one.descend())
         prepared = perf_counter_ns()
-        enough = interrupt_function or (lambda: False)
-        descend = automatic and sweeps > 0
-        spins = sampler.run(betas, sweeps, descend=descend, threads=threads, enough=enough)
+        search.run(schedule, sweeps, reads, rng)
+        spins = np.concatenate([finished[first] for first in sorted(finished)])
         sampled = perf_counter_ns()
         states = spins if bqm.vartype is dimod.SPIN else (spins + 1) // 2
         samples = dimod.SampleSet.from_samples_bqm((states, variables), bqm)
@@ -156,10 +173,20 @@ def _objective(bqm: Any, order: Any) -> Objective:
     linear, (rows, columns, quadratic), _ = bqm.to_numpy_vectors(variable_order=order)
     biases = finite_numbers("bqm.linear", linear).astype(float)
     pairs = finite_numbers("bqm.quadratic", quadratic).astype(float)
-    couplings = from_pairs(len(biases), rows, columns, pairs)
+    couplings = _from_pairs(len(biases), rows, columns, pairs)
     require_summable("bqm", couplings)
     require_summable("bqm", biases)
     return Objective([couplings], biases, -1, binary=bqm.vartype is dimod.BINARY)
+
+
+def _from_pairs(size: int, rows: Array, columns: Array, weights: Floats) -> Matrix:
+    """The symmetric matrix of these distinct pairs, in the form that suits their density."""
+    if not is_dense(2 * len(weights), size):
+        one_way = sparse.csr_array((weights, (rows, columns)), shape=(size, size))
+        return one_way + one_way.T
+    matrix = np.zeros((size, size))
+    matrix[rows, columns] = matrix[columns, rows] = weights
+    return matrix
 
 
 def _custom_betas(schedule: Sequence[float] | None, spacing: str | None) -> Floats | None:

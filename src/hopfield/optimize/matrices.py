@@ -1,13 +1,12 @@
 """The user's matrices, dense or sparse: their checks, and what both forms can do."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from hopfield.core.aliases import Array, Floats
+from hopfield.core.aliases import Array
 from hopfield.core.errors import MAX_BYTES, InputError, require_room
 from hopfield.core.options import square_matrix
 
@@ -40,24 +39,14 @@ def problem_matrix(name: str, values: Any) -> Matrix:
     if matrix.dtype == np.float16:
         matrix = matrix.astype(np.float32)
     require_summable(name, matrix)
-    dense = _is_dense(count_entries(matrix), matrix.shape[0])
+    dense = is_dense(count_entries(matrix), matrix.shape[0])
     if not is_sparse(matrix):
         return matrix if dense else sparse.csr_array(matrix)
     if dense:
         return matrix.toarray()
-    if not matrix.has_canonical_format:
-        matrix = matrix.copy()
+    if not (matrix.has_canonical_format and matrix.dtype.isnative):
+        matrix = matrix.astype(matrix.dtype.newbyteorder("="))
         matrix.sum_duplicates()
-    return matrix
-
-
-def from_pairs(size: int, rows: Array, columns: Array, weights: Floats) -> Matrix:
-    """The symmetric matrix of these distinct pairs, in the form that suits their density."""
-    if not _is_dense(2 * len(weights), size):
-        one_way = sparse.csr_array((weights, (rows, columns)), shape=(size, size))
-        return one_way + one_way.T
-    matrix = np.zeros((size, size))
-    matrix[rows, columns] = matrix[columns, rows] = weights
     return matrix
 
 
@@ -88,11 +77,10 @@ def pair_weights(name: str, matrix: Matrix) -> Matrix:
 
 def without_diagonal(matrix: Matrix) -> Matrix:
     """`matrix` with zeros on its diagonal, copied only if it has to change."""
-    diagonal = matrix.diagonal()
-    if not diagonal.any():
+    if not matrix.diagonal().any():
         return matrix
     if is_sparse(matrix):
-        return with_entries(matrix, matrix.data * (matrix.indices != _rows(matrix)))
+        return sparse.csr_array(sparse.tril(matrix, -1) + sparse.triu(matrix, 1))
     matrix = matrix.copy()
     np.fill_diagonal(matrix, 0)
     return matrix
@@ -110,17 +98,8 @@ def is_sparse(matrix: Matrix) -> bool:
 
 def is_triangular(matrix: Matrix) -> bool:
     """Whether one side of the diagonal holds only zeros."""
-    if not is_sparse(matrix):
-        return not (np.tril(matrix, -1).any() and np.triu(matrix, 1).any())
-    rows, filled = _rows(matrix), matrix.data != 0
-    return not (
-        (matrix.indices < rows).any(where=filled) and (matrix.indices > rows).any(where=filled)
-    )
-
-
-def row_sums(matrix: Matrix, of: Callable[[Array], Array]) -> Floats:
-    """The sum over each row of a function of the entries, with no copy of a sparse pattern."""
-    return np.asarray(with_entries(matrix, of(entries(matrix))) @ np.ones(matrix.shape[1]))
+    library: Any = sparse if is_sparse(matrix) else np
+    return not (entries(library.tril(matrix, -1)).any() and entries(library.triu(matrix, 1)).any())
 
 
 def entries(matrix: Matrix) -> Array:
@@ -146,7 +125,8 @@ def largest(matrix: Matrix) -> float:
     return max(float(values.max(initial=0)), -float(values.min(initial=0)))
 
 
-def _is_dense(count: int, size: int) -> bool:
+def is_dense(count: int, size: int) -> bool:
+    """Whether a square matrix with `count` entries is best kept as an array."""
     return count >= _DENSE_FROM * size**2 and 8 * size**2 <= MAX_BYTES
 
 
@@ -154,8 +134,3 @@ def _count_cells(values: Any) -> int:
     if isinstance(values, list | tuple) and values:
         return len(values) * _count_cells(values[0])
     return math.prod(getattr(values, "shape", ()))
-
-
-def _rows(matrix: Matrix) -> Array:
-    """The row of each entry of a sparse matrix."""
-    return np.repeat(np.arange(matrix.shape[0], dtype=matrix.indices.dtype), np.diff(matrix.indptr))

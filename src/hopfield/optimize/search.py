@@ -15,16 +15,59 @@ from typing import Generic, Protocol, TypeVar
 import numpy as np
 
 from hopfield.core.aliases import Floats
+from hopfield.core.errors import InputError
+from hopfield.core.options import positive_number, whole_number
 from hopfield.core.progress import progress
-from hopfield.core.threads import check_interrupt, in_chunks
-from hopfield.optimize.budget import Budget
+from hopfield.core.threads import check_interrupt, in_chunks, thread_count
 
+_LEAST_SHARE = 0.08
+"""So much of the time goes to the search, however long the preparations took."""
+_ONCE_LATE = 0.1
+"""Seconds for the search where the deadline is lost already, so that the answer is not too."""
 _STRIDE = 0.02
 """Seconds between looks at the clock, at most."""
-_FIRST_STRIDE = 2e5
-"""Rough nanoseconds before the first look, where the cost of a sweep is known."""
 _GRACE = 0.15
 """Seconds that an interrupted group gets for the rest of its cooling, and again for its descent."""
+
+
+class Budget:
+    """The checked options, and a clock that starts with the call: compiling counts too."""
+
+    def __init__(
+        self, seconds: float | None, sweeps: int | None, reads: int | None, threads: int | None
+    ) -> None:
+        self.started = perf_counter()
+        if seconds is not None and (sweeps is not None or reads is not None):
+            raise InputError("give either seconds=, or sweeps= and reads=, but not both")
+        self.timed = seconds is not None
+        self.seconds = math.inf if seconds is None else positive_number("seconds", seconds)
+        self.sweeps = None if sweeps is None else whole_number("sweeps", sweeps, least=0)
+        self.reads = None if reads is None else whole_number("reads", reads)
+        self.threads = thread_count(threads)
+        self.held_back = 0.0
+        """Seconds for the work that follows the last cooling."""
+        self._end = self.started + self.seconds
+
+    @property
+    def deadline(self) -> float:
+        """When cooling must end."""
+        return self._end - self.held_back
+
+    def is_spent(self, but_for: float = 0) -> bool:
+        """Whether the whole call is due to end, within `but_for` seconds."""
+        return perf_counter() + but_for >= self._end
+
+    def leave_some_time(self) -> None:
+        """Put off the end, if the preparations have used up the time."""
+        if self.timed:
+            self._end = perf_counter() + seconds_left(self.seconds, self.started)
+
+
+def seconds_left(seconds: float, started: float) -> float:
+    """What remains of `seconds` since `perf_counter()` read `started`, and at least a little."""
+    least = positive_number("seconds", seconds) * _LEAST_SHARE
+    left = started + seconds - perf_counter()
+    return max(least, left if left > 0 else min(seconds, _ONCE_LATE))
 
 
 class Group(Protocol):
@@ -33,9 +76,6 @@ class Group(Protocol):
     def sweep(self, temperatures: Floats) -> object:
         """Update every unit once at each temperature."""
 
-    def descend(self) -> bool:
-        """Take a step downhill, and say whether anything changed."""
-
 
 G = TypeVar("G", bound=Group)
 
@@ -43,9 +83,9 @@ G = TypeVar("G", bound=Group)
 class Search(Generic[G]):
     """Runs groups made by `start(rng, reads)`, and hands each to `finish(group, reads)`.
 
-    `reads` is the range of reads that the group stands for. After Ctrl-C, the groups under way
-    cool quickly and are handed over too, and then `run` raises KeyboardInterrupt.
-    `sweep_cost` is in rough nanoseconds.
+    `reads` is the range of reads that the group stands for. Once it is cold, `descend(group)` is
+    called for as long as it gives True. After Ctrl-C, the groups under way cool quickly and are
+    handed over too, and then `run` raises KeyboardInterrupt.
     """
 
     def __init__(
@@ -54,11 +94,10 @@ class Search(Generic[G]):
         finish: Callable[[G, range], None],
         width: int,
         budget: Budget,
-        sweep_cost: float = math.inf,
+        descend: Callable[[G], bool] = lambda group: False,
     ) -> None:
-        self._first_stride = max(1, int(_FIRST_STRIDE / sweep_cost))
         self._start, self._finish, self._width, self._budget = start, finish, width, budget
-        self._lock = threading.Lock()
+        self._descend, self._lock = descend, threading.Lock()
         self._all_sweeps = 0
         self._advance: Callable[[float], None] = lambda amount: None
         self.reads = 0
@@ -107,45 +146,41 @@ class Search(Generic[G]):
     def _anneal(
         self, group: G, reads: range, schedule: Floats, sweeps: int, deadline: float
     ) -> int:
-        done, reached = 0, 0
+        done, reached, interruption = 0, 0, None
         try:
-            strides = _cool(group, schedule, sweeps, deadline, self._first_stride)
-            for count, reached, seconds in strides:  # noqa: B007
+            for count, reached, seconds in _cool(group, schedule, sweeps, deadline):  # noqa: B007
                 done += count
                 with self._lock:
                     self._advance(seconds if self._budget.timed else count)
                 check_interrupt()
-            while group.descend():
+            while self._descend(group):
                 check_interrupt()
-        except (KeyboardInterrupt, CancelledError):
+        except (KeyboardInterrupt, CancelledError) as error:
+            interruption = error
             hurry = _cool(group, schedule[reached:], sweeps - done, perf_counter() + _GRACE)
             done += sum(count for count, _, _ in hurry)
             end = perf_counter() + _GRACE
-            while group.descend() and perf_counter() < end:
+            while self._descend(group) and perf_counter() < end:
                 pass
-            self._hand_over(group, reads, done)
-            raise
-        self._hand_over(group, reads, done)
-        return done
-
-    def _hand_over(self, group: G, reads: range, sweeps: int) -> None:
         with self._lock:
             self._finish(group, reads)
             self.reads += len(reads)
-            self._all_sweeps += sweeps * len(reads)
+            self._all_sweeps += done * len(reads)
+        if interruption:
+            raise interruption
+        return done
 
 
 def _cool(
-    group: Group, schedule: Floats, sweeps: int, deadline: float, count: int = 1
+    group: Group, schedule: Floats, sweeps: int, deadline: float
 ) -> Iterator[tuple[int, int, float]]:
     """Follow `schedule` to its end in `sweeps`, or by `deadline` if that comes first.
 
-    The first stride has `count` sweeps. After each, yields its sweeps, the place reached in the
-    schedule, and its seconds.
+    After each stride, yields its sweeps, the place reached in the schedule, and its seconds.
     """
     started = now = perf_counter()
     span = deadline - started
-    done, pace = 0, 0.0
+    done, count, pace = 0, 1, 0.0
     while done < sweeps and now + pace < deadline:
         ahead = np.arange(min(count, sweeps - done))
         places = (done + ahead + 1) * (len(schedule) / sweeps) - 1e-6
@@ -157,5 +192,5 @@ def _cool(
         before, now = now, perf_counter()
         done, pace = done + len(ahead), (now - before + 1e-9) / len(ahead)
         stride = min(_STRIDE, span / 20, deadline - now)
-        count = max(1, min(16 * count, int(stride / pace)))
+        count = max(1, min(64 * count, int(stride / pace)))
         yield len(ahead), places[-1], now - before

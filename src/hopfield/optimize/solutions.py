@@ -18,8 +18,8 @@ class Solution:
         reads: the number of coolings.
         trace: with `record=True`, rows of a count of sweeps and the value then, along the first
             read; else None.
-        states: the best distinct states found that no single flip improves, a row each, `state`
-            first: at most `keep` of them. A cut and its mirror image count as one.
+        states: the `keep` best distinct states among those found and their neighbours, a row each,
+            `state` first. A cut and its mirror image count as one.
         values: the value of each, as a list.
 
     Example:

@@ -1,116 +1,88 @@
 """The best joint move of all the units in a forest, with the others held still.
 
-Annealing moves a domain wall along a chain only by diffusion, so long chains and trees keep their
-walls. Where couplings form no cycle, dynamic programming finds the best state in one pass
-(Hamze and de Freitas 2004). Flipping the units marked by x changes the energy by twice
-
-    sum of x_i s_i h_i  -  2 (sum over pairs of x_i x_j s_i W_ij s_j)
+Annealing moves a domain wall along a chain only by diffusion, so chains and trees keep their walls.
+Where couplings form no cycle, dynamic programming finds the best state in one pass (Hamze and de
+Freitas 2004). From the leaves up, a unit of field h adds sign(W) clip(h, -|W|, |W|) to its parent's
+field. From the roots down, each unit then follows its field and its parent.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
-from hopfield.core.aliases import Array, Signs
+from hopfield.core.aliases import Array, Floats, Signs
 from hopfield.kernels.compiled import helper, kernel
-from hopfield.optimize.ising.metropolis import SparseRows
-from hopfield.optimize.ising.replicas import Network
+from hopfield.optimize.ising.network import Network, SparseRows, sparse_rows
+from hopfield.optimize.matrices import count_entries
 
-_LEAST_SIZE = 1000
 _MOST_DEGREE = 4
 _FORESTS = 8
-_UNSEEN, _SEEN, _MEMBER = range(3)
-
-
-class Forest(NamedTuple):
-    """For each unit: its mark, its parent or itself, s_i W_ij s_j with that parent, and the cost of
-    its flip once its descendants have made the best of it. `queue` has parents before children.
-    """
-
-    marks: Array
-    parents: Array
-    bonds: Array
-    costs: Array
-    queue: Array
+_UNSEEN, _OUTSIDE = -2, -1
 
 
 def is_treelike(network: Network) -> bool:
-    """Whether a forest holds most of the units, and they are too many for cooling alone."""
-    return network.size >= _LEAST_SIZE and network.rows.weights.size <= _MOST_DEGREE * network.size
+    """Whether the couplings are so few that a forest holds most of the units."""
+    return count_entries(network.weights) <= _MOST_DEGREE * network.size
 
 
-def relaxed(
+def improved(
     network: Network, spins: Signs, rng: np.random.Generator, late: Callable[[], bool]
 ) -> Signs:
     """`spins`, changed in place by the best move of each of a few random forests."""
-    rows, forest = network.rows, new_forest(len(spins))
-    assert isinstance(rows, SparseRows)
+    rows, size = sparse_rows(network.weights), len(spins)
+    forest = np.empty(size, np.int32), np.empty(size, np.uint32), np.empty(size)
     for first in rng.integers(network.size, size=_FORESTS).tolist():
-        if not relax(rows, network.tops, spins, forest, first) or late():
+        if not move(rows, network.biases, spins, first, forest) or late():
             break
     return spins
 
 
-def new_forest(size: int) -> Forest:
-    """The work space for `size` units."""
-    return Forest(*(np.empty(size, kind) for kind in ("i1", "u4", "i8", "i8", "u4")))
-
-
 @kernel
-def relax(rows: SparseRows, tops: Array, spins: Signs, forest: Forest, first: int) -> bool:
+def move(
+    rows: SparseRows, biases: Floats, spins: Signs, first: int, forest: tuple[Array, ...]
+) -> bool:
     """Grow a forest from the unit `first`, and set it to its best. Says if the energy fell."""
-    _grow(rows, tops, spins, forest, first)
+    parents, queue, fields = forest
+    _grow(rows, first, parents, queue)
+    for unit in queue[::-1]:
+        fields[unit] = biases[unit]
+        for entry in range(rows.starts[unit], rows.starts[unit + 1]):
+            other, weight = rows.columns[entry], rows.weights[entry]
+            if parents[other] == _OUTSIDE:
+                fields[unit] += weight * spins[other]
+            elif weight and parents[other] == unit:
+                fields[unit] += np.sign(weight) * min(max(fields[other], -abs(weight)), abs(weight))
     fell = False
-    for unit in forest.queue[::-1]:
-        if forest.marks[unit] == _MEMBER:
-            cost, parent = forest.costs[unit], forest.parents[unit]
-            fell |= cost < 0
-            if parent != unit:
-                forest.costs[parent] += min(cost - 2 * forest.bonds[unit], 0) - min(cost, 0)
-    for unit in forest.queue:
-        if forest.marks[unit] == _MEMBER:
-            if forest.costs[forest.parents[unit]] < 0:
-                forest.costs[unit] -= 2 * forest.bonds[unit]
-            if forest.costs[unit] < 0:
-                spins[unit] = -spins[unit]
+    for unit in queue:
+        for entry in range(rows.starts[unit], rows.starts[unit + 1]):
+            if rows.columns[entry] == parents[unit]:
+                fields[unit] += rows.weights[entry] * spins[parents[unit]]
+        if parents[unit] != _OUTSIDE and spins[unit] * fields[unit] < 0:
+            spins[unit], fell = -spins[unit], True
     return fell
 
 
 @helper
-def _grow(rows: SparseRows, tops: Array, spins: Signs, forest: Forest, first: int) -> None:
-    """Visit the units breadth first. Each joins, unless two of its neighbours have."""
-    size, head, tail = len(spins), 0, 0
-    for unit in range(size):
-        forest.marks[unit] = _UNSEEN
+def _grow(rows: SparseRows, first: int, parents: Array, queue: Array) -> None:
+    """Queue the units breadth first. Each joins, unless two of its neighbours have.
+
+    A member's parent is the one that had, or else itself.
+    """
+    size, head, tail = len(parents), 0, 0
+    parents[:] = _UNSEEN
     for offset in range(size):
         root = (first + offset) % size
-        if forest.marks[root] == _UNSEEN:
-            forest.marks[root], forest.queue[tail] = _SEEN, root
+        if parents[root] == _UNSEEN:
+            parents[root], queue[tail] = _OUTSIDE, root
             tail += 1
         while head < tail:
-            unit = forest.queue[head]
-            head += 1
-            if _joins(rows, tops, spins, forest, unit):
-                for entry in range(rows.starts[unit], rows.starts[unit + 1]):
-                    other = rows.columns[entry]
-                    if forest.marks[other] == _UNSEEN:
-                        forest.marks[other], forest.queue[tail] = _SEEN, other
-                        tail += 1
-
-
-@helper
-def _joins(rows: SparseRows, tops: Array, spins: Signs, forest: Forest, unit: int) -> bool:
-    """Make `unit` a member if that closes no cycle, and say whether it did."""
-    field, links = np.int64(tops[unit]), 0
-    forest.parents[unit], forest.bonds[unit] = unit, 0
-    for entry in range(rows.starts[unit], rows.starts[unit + 1]):
-        other, weight = rows.columns[entry], np.int64(rows.weights[entry])
-        field += weight * (spins[other] - 1)
-        if weight and forest.marks[other] == _MEMBER:
-            links += 1
-            forest.parents[unit], forest.bonds[unit] = other, spins[unit] * weight * spins[other]
-    forest.costs[unit] = spins[unit] * field
-    if links < 2:
-        forest.marks[unit] = _MEMBER
-    return links < 2
+            unit = parent = queue[head]
+            head, links = head + 1, 0
+            for entry in range(rows.starts[unit], rows.starts[unit + 1]):
+                other = rows.columns[entry]
+                if rows.weights[entry] and parents[other] >= 0:
+                    parent, links = other, links + 1
+                elif rows.weights[entry] and parents[other] == _UNSEEN:
+                    parents[other], queue[tail] = _OUTSIDE, other
+                    tail += 1
+            parents[unit] = parent if links < 2 else _OUTSIDE

@@ -13,46 +13,92 @@ replica and keeps its pulls, so it pays for a row of W only on a flip.
 """
 
 import functools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from hopfield.core.aliases import Array, Floats
-from hopfield.kernels.compiled import helper, kernel, method
-from hopfield.kernels.lanes import LANES, any_set, load, store, zeros_like
-from hopfield.kernels.streams import random_below
+from hopfield.core.aliases import Array, Floats, Signs
+from hopfield.kernels.compiled import helper, kernel
+from hopfield.kernels.lanes import LANES, aligned_zeros, any_set, load, store, zeros_like
+from hopfield.kernels.streams import new_streams, random_below
+from hopfield.optimize.ising.network import Network, Rows, SparseRows, add_row
 
 _VARIATES = 4096
 _SKIPPED = 128
 """So many of the variates refuse any flip. Without them, flips that cost nothing are all taken,
 and on a ring the domain walls march in step for ever. Detailed balance still holds."""
+_WINDOW = np.linspace(0.65, 0.12, 32)
+_PICKS = (np.arange(64) + 1 / np.e) / 64
+"""Where the scales are sampled. The offset avoids ties that would be left to rounding."""
 
 
-class SparseRows(NamedTuple):
-    """W in compressed rows. The indices are unsigned, which spares a check for negative ones."""
+class Replicas:
+    """A group of `network.width` replicas, which start at random but for the rows of `first`."""
 
-    starts: Array
-    columns: Array
-    weights: Array
+    def __init__(
+        self, network: Network, rng: np.random.Generator, first: Signs | None = None
+    ) -> None:
+        size = network.size if first is None else first.shape[1]
+        dtype = network.tops.dtype
+        self._rows, self._tops = network.rows, network.tops[:size]
+        self._noise = Noise(_variates(), np.empty(_VARIATES + LANES, dtype), new_streams(rng, 1))
+        self._down = aligned_zeros((size, network.width), dtype)
+        bits = np.unpackbits(new_streams(rng, self._down.size // 64 + 1).view(np.uint8))
+        self._down[:] = -bits[: self._down.size].view(np.int8).reshape(self._down.shape)
+        if first is not None:
+            self._down[:, : len(first)] = first.T >> 1
+        self._pulls = None
+        if network.width == 1:
+            self._pulls = np.zeros(size, dtype)
+            sum_pulls(self._rows, self._down.ravel(), self._pulls)
 
-    def add_row(self, unit: int, pulls: Array, sign: int) -> None:
-        for entry in range(self.starts[unit], self.starts[unit + 1]):
-            pulls[self.columns[entry]] += sign * self.weights[entry]
+    @property
+    def states(self) -> Signs:
+        """One replica a row, as -1 and +1."""
+        return (self._down.astype(np.int8) | 1).T
+
+    def sweep(self, temperatures: Floats) -> bool:
+        """Sweep once at each temperature, and say whether any unit flipped."""
+        rows, tops, down, noise = self._rows, self._tops, self._down, self._noise
+        if self._pulls is not None:
+            return sweep_one(rows, tops, down.ravel(), self._pulls, noise, temperatures)
+        assert isinstance(rows, SparseRows)
+        return sweep_lanes(rows, tops, down, noise, temperatures)
+
+    def descend(self) -> bool:
+        """One sweep of the deterministic network."""
+        return self.sweep(np.zeros(1))
 
 
-class DenseRows(NamedTuple):
-    """W as a matrix."""
+def quenched(network: Network, rng: np.random.Generator, spins: Signs | None = None) -> Signs:
+    """A group's local minima, a row each, below random states or all below `spins`."""
+    first = None if spins is None else np.broadcast_to(spins, (network.width, network.size))
+    replicas = Replicas(network, rng, first)
+    while replicas.descend():
+        pass
+    return replicas.states
 
-    weights: Array
 
-    def add_row(self, unit: int, pulls: Array, sign: int) -> None:
-        row = self.weights[unit]
-        if sign > 0:
-            for other in range(len(row)):
-                pulls[other] += row[other]
-        else:
-            for other in range(len(row)):
-                pulls[other] -= row[other]
+def temperatures(network: Network, minimum: Signs) -> Floats:
+    """A falling schedule whose steps deserve equal time. `minimum` is any local minimum.
+
+    A unit's scale is the root of its squared weights' sum, or less if its field at `minimum` is
+    weaker, as where penalties cancel. It freezes between about 0.65 and 0.12 of that scale. The
+    schedule merges all these windows, so a problem with several scales cools through each in turn.
+    """
+    weights, biases = network.weights, network.biases
+    norms = np.sqrt((weights**2).sum(axis=1))
+    fields = abs(weights @ minimum.astype(np.float64) + biases)
+    scales = np.where(fields > 1e-12 * norms, np.minimum(norms, 1.5 * fields), 0)
+    if not scales.any():
+        scales = norms if norms.any() else np.ones(1)
+    scales = np.sort(scales[scales > 0])
+    # Half of the time is shared equally, and half by scale: strong units weigh most in the energy.
+    shares = (scales * (len(scales) / scales.sum()) + 1).cumsum()
+    sampled = scales[shares.searchsorted(_PICKS * shares[-1])]
+    merged = np.sort(sampled[:, None] * _WINDOW, axis=None)[::-1]
+    steps = min(max(len(biases), 16), 256)
+    return merged[((np.arange(steps) + 0.5) * len(merged) / steps).astype(np.intp)]
 
 
 class Noise(NamedTuple):
@@ -60,14 +106,7 @@ class Noise(NamedTuple):
 
     variates: Floats
     limits: Array
-    largest: float
     stream: Array
-
-
-def new_noise(stream: Array, dtype: Any) -> Noise:
-    """The noise for one group of replicas, whose fields are of `dtype`."""
-    largest = float(min(np.iinfo(dtype).max, 2**62))
-    return Noise(_variates(), np.empty(_VARIATES + LANES, dtype), largest, stream)
 
 
 @kernel
@@ -92,7 +131,7 @@ def sweep_lanes(
 
 @kernel
 def sweep_one(
-    rows: SparseRows | DenseRows,
+    rows: Rows,
     tops: Array,
     state: Array,
     pulls: Array,
@@ -117,21 +156,17 @@ def sweep_one(
 
 
 @kernel
-def sum_pulls(rows: SparseRows | DenseRows, state: Array, pulls: Array) -> None:
+def sum_pulls(rows: Rows, state: Array, pulls: Array) -> None:
     """Add to `pulls` the rows of the units that are down."""
     for unit in range(len(state)):
         if state[unit]:
             add_row(rows, unit, pulls, 1)
 
 
-@method
-def add_row(rows: SparseRows | DenseRows, unit: int, pulls: Array, sign: int) -> None:
-    """Add `sign` times the unit's row of W to `pulls`."""
-
-
 @helper
 def _set_limits(noise: Noise, temperatures: Floats, sweep: int) -> None:
     """Fill `noise.limits` with the highest s_i h_i at which a unit flips."""
+    largest = min(np.iinfo(noise.limits.dtype).max, 2**62)
     half = min(temperatures[sweep] / 2, 1e300)
     if sweep > 0 and temperatures[sweep] == temperatures[sweep - 1]:
         return
@@ -141,7 +176,7 @@ def _set_limits(noise: Noise, temperatures: Floats, sweep: int) -> None:
         return
     for place in range(len(noise.limits)):
         variate = noise.variates[place]
-        noise.limits[place] = min(half * variate, noise.largest) if variate > 0 else -noise.largest
+        noise.limits[place] = min(half * variate, largest) if variate > 0 else -largest
 
 
 @functools.cache

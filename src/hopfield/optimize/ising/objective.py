@@ -2,20 +2,28 @@
 
     E = -1/2 v'Wv - b'v        v in {-1, +1} or in {0, 1}
 
-W is symmetric with a zero diagonal. It is kept as the matrices that add up to it, since even
-Q + Q' may round.
+W is symmetric with a zero diagonal. It is kept as one matrix or as Q and Q', since even
+Q + Q' may round. An exact sum is kept as an expansion: floats that do not overlap, in rising order
+of size, whose true sum it is (Shewchuk 1997). So its sign is that of its last part.
 """
 
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from hopfield.core.aliases import Array, Floats, Signs
 from hopfield.core.threads import cached
-from hopfield.optimize.ising import exact
+from hopfield.kernels.compiled import helper, kernel
 from hopfield.optimize.matrices import Matrix, entries, is_sparse, largest, with_entries
+
+_MOST_PARTS = 2100
+"""Parts do not overlap, and all floats together span fewer bits than this."""
+
+_Terms = tuple[Array, Array, Floats]
+"""Compressed rows of W, which may name a column several times. A last column holds b."""
 
 
 class Objective:
@@ -29,10 +37,13 @@ class Objective:
         arrays = [*map(entries, matrices), linear]
         self.integral = all(array.dtype.kind != "f" for array in arrays)
         """Whether the caller gave integers, and so gets integers back."""
-        self.whole = sum(largest(array) * array.size for array in arrays) < 2**51 and all(
+        most = sum(largest(array) * array.size for array in arrays)
+        self.whole = most < 2**51 and all(
             array.dtype.kind != "f" or (array == np.rint(array)).all() for array in arrays
         )
         """Whether plain floats add these numbers up with no error."""
+        self.tolerance = 0.0 if self.whole else 1e-14 * most
+        """The most that a rough energy may be off."""
 
     def over_spins(self) -> tuple[Matrix, Floats]:
         """W and b as floats. If binary, those of 4 E over the spins s = 2 v - 1."""
@@ -51,52 +62,58 @@ class Objective:
 
     def units(self, spins: Signs) -> Array:
         """The state v that `spins` stand for."""
-        return (spins > 0 if self.binary else spins).astype(int)
+        return spins > 0 if self.binary else spins
 
-    def energy(self, spins: Signs, roughly: bool = False) -> Fraction:
-        """E exactly or, `roughly`, as floats add it up."""
-        units = self.units(spins).astype(float)
-        if roughly or self.whole:
-            pairs = sum(float(units @ (matrix @ units)) for matrix in self._matrices)
-            return -self._sign * (Fraction(pairs) / 2 + Fraction(float(self._linear @ units)))
-        parts = np.empty(exact.MOST_PARTS)
-        count = exact.twice_energy(self._terms, units, parts)
+    def rough_energies(self, states: Signs) -> Floats:
+        """E of each row, as floats add it up. A matrix and its transpose add the same."""
+        half, energies = len(self._matrices) / 2, []
+        for block in np.array_split(states, min(len(states), 1 + states.size // 2**23)):
+            units = np.ascontiguousarray(self.units(block.T), float)
+            pairs = np.einsum("ij,ij->j", units, self._matrices[0] @ units)
+            energies.append(half * pairs + self._linear @ units)
+        return -self._sign * np.concatenate(energies, dtype=float)
+
+    def energy(self, spins: Signs) -> Fraction:
+        """E, exactly."""
+        if self.whole:
+            return Fraction(self.rough_energies(spins[None])[0])
+        parts = np.empty(_MOST_PARTS)
+        count = _twice_energy(self._terms, np.append(self.units(spins), 2.0), parts)
         return sum(map(Fraction, parts[:count].tolist()), Fraction()) / 2
+
+    def flip_costs(self, spins: Signs) -> Floats:
+        """What each unit's flip would add to E, as floats add it up."""
+        units = self.units(spins).astype(float)
+        fields = sum((matrix @ units for matrix in self._matrices), self._linear)
+        return np.asarray(self._sign * (1 if self.binary else 2) * spins * fields, float)
 
     def descended(self, spins: Signs) -> Signs:
         """The local minimum below `spins`: no flip lowers E from there, by however little."""
-        units, parts = self.units(spins).astype(float), np.empty(exact.MOST_PARTS)
-        while exact.descend(self._terms, units, 0.0 if self.binary else -1.0, parts):
+        if self.whole and self.flip_costs(spins).min() >= 0:
+            return spins
+        units, parts = np.append(self.units(spins), 1.0), np.empty(_MOST_PARTS)
+        while _descend(self._terms, units, 0.0 if self.binary else -1.0, parts):
             pass
-        return np.where(units > 0, np.int8(1), np.int8(-1))
+        return np.where(units[:-1] > 0, np.int8(1), np.int8(-1))
 
     def compile(self) -> None:
         """Compile the exact kernels, or load them, by running them on no units."""
-        exact.descend(self._terms, np.empty(0), 0.0, np.empty(0))
         if not self.whole:
-            exact.twice_energy(self._terms, np.empty(0), np.empty(0))
+            _descend(self._terms, np.empty(0), 0.0, np.empty(0))
+            _twice_energy(self._terms, np.empty(0), np.empty(0))
 
     @cached
-    def _terms(self) -> exact.Terms:
-        size = len(self._linear)
+    def _terms(self) -> _Terms:
+        size, biases = len(self._linear), _as_floats(self._linear[:, None])
         pieces = [
-            with_entries(matrix, piece)
-            for matrix in self._matrices
-            for piece in _as_floats(entries(matrix))
+            with_entries(W, piece) for W in self._matrices for piece in _as_floats(entries(W))
         ]
-        starts: Array
-        columns: Array
+        columns = np.append(np.arange(size * len(pieces)) % size, [size] * len(biases)).astype("u4")
         if is_sparse(pieces[0]):
-            rows = sparse.hstack(pieces, format="csr")
-            starts, columns, weights = rows.indptr, rows.indices % size, rows.data
-        else:
-            starts = np.arange(size + 1) * size * len(pieces)
-            columns = np.arange(size, dtype=np.uint32)[None].repeat(size * len(pieces), 0).ravel()
-            weights = np.concatenate(pieces, axis=1).ravel()
-        weights *= self._sign
-        constants = np.ascontiguousarray(self._sign * np.column_stack(_as_floats(self._linear)))
-        columns = columns.astype(np.uint32, copy=False)
-        return exact.Terms(starts.astype(np.uint64), columns, weights, constants)
+            rows = sparse.hstack([*pieces, *map(sparse.csr_array, biases)], format="csr")
+            return rows.indptr.astype(np.uint64), columns[rows.indices], self._sign * rows.data
+        starts = np.arange(size + 1, dtype=np.uint64) * len(columns)
+        return starts, np.tile(columns, size), self._sign * np.hstack(pieces + biases).ravel()
 
 
 def _as_floats(values: Array) -> list[Floats]:
@@ -108,3 +125,61 @@ def _as_floats(values: Array) -> list[Floats]:
     if values.dtype.itemsize > 8 and (rest := values - rounded).astype(float).any():
         return [rounded, *_as_floats(rest)]
     return [rounded]
+
+
+@kernel
+def _descend(terms: _Terms, units: Floats, off: float, parts: Floats) -> bool:
+    """Given v and then a 1, set each unit to 1 or `off` by its field. Says if any changed."""
+    changed = False
+    for unit in range(len(units) - 1):
+        count = _add_field(terms, unit, units, 1.0, parts, np.int64(0))
+        if count:
+            wanted = 1.0 if parts[count - 1] > 0 else off
+            changed |= wanted != units[unit]
+            units[unit] = wanted
+    return changed
+
+
+@kernel
+def _twice_energy(terms: _Terms, units: Floats, parts: Floats) -> int:
+    """Put -(v'Wv + 2 b'v) in `parts`, given v and then a 2. Return how many it takes."""
+    count = np.int64(0)
+    for unit in range(len(units) - 1):
+        if units[unit]:
+            count = _add_field(terms, unit, units, -units[unit], parts, count)
+    return int(count)
+
+
+@helper
+def _add_field(
+    terms: _Terms, unit: int, units: Floats, sign: float, parts: Floats, count: Any
+) -> Any:
+    """Add `sign` times the unit's field. Two floats hold nearly all of it, which is quick."""
+    (starts, columns, weights), high, low = terms, 0.0, 0.0
+    for entry in range(starts[unit], starts[unit + 1]):
+        high, lost = _two_sum(high, weights[entry] * units[columns[entry]])
+        low, lost = _two_sum(low, lost)
+        if lost:
+            count = _add(parts, count, sign * lost)
+    return _add(parts, _add(parts, count, sign * low), sign * high)
+
+
+@helper
+def _add(parts: Floats, count: Any, value: float) -> int:
+    """Add `value` to the expansion in `parts[:count]`, and return its new length."""
+    kept = 0
+    for place in range(count):
+        value, lost = _two_sum(value, parts[place])
+        if lost:
+            parts[kept] = lost
+            kept += 1
+    parts[kept] = value
+    return kept + (value != 0)
+
+
+@helper
+def _two_sum(one: float, other: float) -> tuple[float, float]:
+    """The rounded sum, and exactly what the rounding lost."""
+    total = one + other
+    share = total - one
+    return total, (one - (total - share)) + (other - share)

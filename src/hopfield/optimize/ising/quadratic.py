@@ -16,9 +16,9 @@ from hopfield.core.errors import InputError
 from hopfield.core.options import finite_numbers, known_options, one_of
 from hopfield.core.wording import describe_shape
 from hopfield.optimize import matrices
-from hopfield.optimize.budget import Budget
 from hopfield.optimize.ising.anneal import anneal
 from hopfield.optimize.ising.objective import Objective
+from hopfield.optimize.search import Budget
 from hopfield.optimize.solutions import Solution
 
 
@@ -42,7 +42,7 @@ def solve_maxcut(
 
     Args:
         adjacency: A, symmetric or triangular, dense or SciPy sparse. Each edge counts once.
-        keep: how many of the best distinct local optima to return, in `states` and `values`.
+        keep: how many of the best distinct states to return, in `states` and `values`.
         seconds: how long to search, in place of `sweeps` and `reads`.
         sweeps: the length of one cooling. A sweep updates every unit once.
         reads: the number of coolings, each from a fresh start.
@@ -95,7 +95,7 @@ def solve_ising(
             coupling aligns its spins.
         h: one number for all spins, or one for each.
         maximize: True seeks the highest energy.
-        keep: how many of the best distinct local optima to return, in `states` and `values`.
+        keep: how many of the best distinct states to return, in `states` and `values`.
         seconds: how long to search, in place of `sweeps` and `reads`.
         sweeps: the length of one cooling. A sweep updates every unit once.
         reads: the number of coolings, each from a fresh start.
@@ -141,7 +141,7 @@ def solve_qubo(
         Q: any square matrix, dense or SciPy sparse, taken exactly as given: Q[i, j] and Q[j, i]
             both count.
         maximize: True seeks the highest x'Qx.
-        keep: how many of the best distinct local optima to return, in `states` and `values`.
+        keep: how many of the best distinct states to return, in `states` and `values`.
         seconds: how long to search, in place of `sweeps` and `reads`.
         sweeps: the length of one cooling. A sweep updates every unit once.
         reads: the number of coolings, each from a fresh start.

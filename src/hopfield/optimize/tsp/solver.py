@@ -1,6 +1,17 @@
-"""The travelling salesman: cool the Hopfield-Tank network many times, and polish its tours."""
+"""The travelling salesman: cool the Hopfield-Tank network (1985) often, and polish its tours.
+
+V[p, i] is the output of the unit for "city i is at place p", and D holds the distances:
+
+    E = sum over p, i, j of D_ij V[p, i] V[p + 1, j] - 1/2 sum over p, i of g_i V[p, i]^2
+    du/dt = -u - dE/dV
+    V = exp(u / T), scaled until each row and each column sums to 1
+
+The scaling is softassign (Gold and Rangarajan 1996), by Sinkhorn's method. The term in g is the
+same for every tour, so it only pushes the outputs toward 0 and 1 as T falls.
+"""
 
 import math
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -10,13 +21,10 @@ from hopfield.core.aliases import Array, Floats, Seed
 from hopfield.core.errors import InputError
 from hopfield.core.options import generator, known_options, one_of
 from hopfield.core.threads import single_threaded_blas
-from hopfield.optimize.budget import Budget
-from hopfield.optimize.search import Search
+from hopfield.kernels.compiled import helper, kernel
+from hopfield.optimize.search import Budget, Search
 from hopfield.optimize.solutions import Interrupted, Tour
-from hopfield.optimize.tsp import polish as local_search
-from hopfield.optimize.tsp.cities import checked_distances, distances_between, tour_length
-from hopfield.optimize.tsp.route import Route
-from hopfield.optimize.tsp.softassign import Softassign, TourNetwork
+from hopfield.optimize.tsp.cities import Route, checked_distances, distances_between, tour_length
 
 _SWEEPS = 300
 _MOST_READS = 64
@@ -24,6 +32,16 @@ _DEFAULT_UNITS = 500_000
 """By default, all reads together have about so many units."""
 _GROUP_UNITS = 2**15
 """Small networks run side by side, which spreads the cost of each NumPy call."""
+_STEP = 0.7
+"""Euler's step. At 1, neighbouring places would swing against each other."""
+_SCALINGS = 4
+_LEAST_EXPONENT = -30
+"""Keeps the outputs and their products clear of subnormal numbers, which are slow."""
+_FEEDBACK, _FEEDBACK_SPREAD = 1.3, 0.4
+"""g_i, in units of the city's distance to its neighbours, and how it varies from read to read."""
+_HOTTEST, _COLDEST = 0.25, 0.2
+"""The first T, in units of the critical one, and the last, in units of the neighbours' distance."""
+_LONGEST_MOVED = 3
 
 
 @known_options
@@ -82,30 +100,38 @@ def solve_tsp(
 def _search(route: Route, polish: bool, budget: Budget, rng: np.random.Generator) -> Tour:
     given = route.distances
     distances = np.ascontiguousarray(given, dtype=float)
-    network, best = TourNetwork(distances), _Shortest(given)
-    width = int(np.clip(_GROUP_UNITS // distances.size, 1, 32))
+    network, best, alone = TourNetwork(distances), (math.inf, list[int]()), math.inf
     if polish:
-        local_search.polish(distances, np.empty(0, np.uint32))  # compiles it, or loads it
+        polish_tour(distances, np.empty(0, np.uint32))  # compiles it, or loads it
     budget.leave_some_time()
+    descend = partial(Softassign.descend, distances=distances if polish else None)
 
-    def start(rng: np.random.Generator, reads: range) -> _Tours:
-        return _Tours(network, rng, len(reads), distances if polish else None)
+    def start(rng: np.random.Generator, reads: range) -> Softassign:
+        return Softassign(network, rng, len(reads))
+
+    def shortest(*tours: Array) -> tuple[float, list[int]]:
+        return min((tour_length(given, tour), tour.tolist()) for tour in tours)
+
+    def finish(group: Softassign, reads: range) -> None:
+        nonlocal best, alone
+        best = min(best, shortest(*group.found, *group.polished))
+        alone = min(alone, shortest(*group.found)[0])
 
     def result() -> Tour:
-        value = tour_length(given, best.tour)
-        alone = value if best.network_value == math.inf else best.network_value
-        cities = route.cities(best.tour)
-        return Tour(cities, value, alone, search.sweeps, search.reads, route.closed)
+        value, tour = best if search.reads else shortest(*stand_in.polished)
+        cities, network_value = route.cities(np.array(tour)), alone if search.reads else value
+        return Tour(cities, value, network_value, search.sweeps, search.reads, route.closed)
 
     # A random tour takes about twice as long to polish as the network's.
     before, stand_in = perf_counter(), start(rng, range(1))
-    while stand_in.descend():
-        best.tour = stand_in.polished[0]
+    while descend(stand_in):
+        pass
     budget.held_back = (perf_counter() - before) / 2
 
     sweeps = _SWEEPS if budget.sweeps is None else budget.sweeps
     reads = budget.reads or int(np.clip(_DEFAULT_UNITS // distances.size, 1, _MOST_READS))
-    search = Search(start, best.offer, width, budget)
+    width = int(np.clip(_GROUP_UNITS // distances.size, 1, 32))
+    search = Search(start, finish, width, budget, descend)
     try:
         search.run(network.schedule, sweeps, None if budget.timed else reads, rng)
     except KeyboardInterrupt:
@@ -113,44 +139,161 @@ def _search(route: Route, polish: bool, budget: Budget, rng: np.random.Generator
     return result()
 
 
-class _Tours(Softassign):
-    """Replicas whose descent reads off their tours and, given `distances`, polishes them."""
+class TourNetwork:
+    """The distances in units of the longest, and the temperatures and feedback that suit them."""
 
-    def __init__(
-        self, network: TourNetwork, rng: np.random.Generator, count: int, distances: Floats | None
-    ) -> None:
-        super().__init__(network, rng, count)
-        self._distances = distances
-        self._lengths = np.full(count, np.inf)
-        self.found: Array = np.empty(0)
-        self.polished: Array = self.found
+    def __init__(self, distances: Floats) -> None:
+        self.size = len(distances)
+        distances = distances / (distances.max() or 1)
+        both_ways = (distances + distances.T) / 2
+        nearest = np.sort(np.where(both_ways > 1e-12, both_ways, 1), axis=1)[:, :2].mean(axis=1)
+        coldest = _COLDEST * float(np.median(nearest))
+        hottest = max(_HOTTEST * _critical(both_ways), 2 * coldest)
+        self.schedule = np.geomspace(hottest, coldest, 4096)
+        self.feedback = _FEEDBACK * nearest
+        self.distances = distances.astype(np.float32 if coldest > 1e-4 else np.float64)
+        self.symmetric = bool((distances == distances.T).all())
 
-    def descend(self) -> bool:
+    def gradient(self, outputs: Array) -> Array:
+        """Of the tour's length: each city's distance to the places before and after."""
+        before, after = np.roll(outputs, 1, axis=1), np.roll(outputs, -1, axis=1)
+        if self.symmetric:
+            return np.asarray((before + after) @ self.distances)
+        return np.asarray(before @ self.distances + after @ self.distances.T)
+
+
+class Softassign:
+    """The state of `count` replicas, as [replica, place, city], and then their tours."""
+
+    def __init__(self, network: TourNetwork, rng: np.random.Generator, count: int) -> None:
+        size, dtype = network.size, network.distances.dtype
+        self._network, self._lengths = network, np.full(count, np.inf)
+        self.found = self.polished = np.empty((0, size), np.uint32)
+        self.outputs = np.full((count, size, size), 1 / size, dtype)
+        # Each city starts with one broad bump at a random place. White noise would also seed tours
+        # that circle the map several times, which are nearly as quick to grow.
+        places = np.arange(size)[:, np.newaxis] / size
+        bumps = np.cos(2 * np.pi * (places - rng.random((count, 1, size))))
+        self._potentials = (2 * network.schedule[0] * bumps).astype(dtype)
+        spread = rng.lognormal(0, _FEEDBACK_SPREAD, (count, 1, size))
+        self._feedback = (network.feedback * spread).astype(dtype)
+        self._prices = np.zeros((count, 1, size), dtype)
+
+    def sweep(self, temperatures: Floats) -> None:
+        """One step of all units at each temperature."""
+        for temperature in temperatures.tolist():
+            fields = self._feedback * self.outputs
+            fields -= self._network.gradient(self.outputs)
+            fields *= _STEP
+            self._potentials *= 1 - _STEP
+            self._potentials += fields
+            self._normalise(temperature)
+
+    def descend(self, distances: Floats | None) -> bool:
+        """Read off the tours and, given `distances`, polish them once. Says if any got shorter."""
         if not self.found.size:
-            self.found = self.tours().astype(np.uint32)
+            self.found = self._tours().astype(np.uint32)
             self.polished = self.found.copy()
-        if self._distances is None:
+        if distances is None:
             return False
         for tour in self.polished:
-            local_search.polish(self._distances, tour)
+            polish_tour(distances, tour)
         # Rounding can make two equal tours each seem the shorter, so only the true length counts.
-        lengths = np.array([tour_length(self._distances, tour) for tour in self.polished])
+        lengths = np.array([tour_length(distances, tour) for tour in self.polished])
         shorter = bool((lengths < self._lengths).any())
         self._lengths = np.minimum(lengths, self._lengths)
         return shorter
 
+    def _tours(self) -> Array:
+        """Each replica's cities, in the order of the places where their outputs peak.
 
-class _Shortest:
-    """The shortest polished tour, of equals the earliest read's, and the network's least length."""
+        That is a valid tour even where two cities share a place: they go by the way that they lean.
+        """
+        peaks = self.outputs.argmax(axis=1, keepdims=True)
+        before, after = (
+            np.take_along_axis(self.outputs, (peaks + step) % self._network.size, axis=1)
+            for step in (-1, 1)
+        )
+        return np.asarray((peaks + after - before)[:, 0].argsort(axis=1, kind="stable"))
 
-    def __init__(self, distances: Array) -> None:
-        self._distances, self._rank = distances, (math.inf, 0)
-        self.tour: Array = np.arange(len(distances))
-        self.network_value = math.inf
+    def _normalise(self, temperature: float) -> None:
+        """Each city's scale is kept from step to step as a price, so a few rounds are enough."""
+        outputs = np.add(self._potentials, self._prices, out=self.outputs)
+        outputs -= outputs.max(axis=2, keepdims=True)
+        outputs *= 1 / temperature
+        np.exp(np.maximum(outputs, _LEAST_EXPONENT, out=outputs), out=outputs)
+        cities = np.ones_like(self._prices)
+        for _ in range(_SCALINGS):
+            places = 1 / (outputs @ cities.mT)
+            cities = 1 / (places.mT @ outputs)
+        outputs *= places
+        outputs *= cities
+        self._prices += temperature * np.log(cities)
 
-    def offer(self, group: _Tours, reads: range) -> None:
-        for read, found, polished in zip(reads, group.found, group.polished, strict=True):
-            self.network_value = min(self.network_value, tour_length(self._distances, found))
-            for tour in (polished, found):
-                if (rank := (tour_length(self._distances, tour), read)) < self._rank:
-                    self.tour, self._rank = tour, rank
+
+def _critical(distances: Floats) -> float:
+    """The temperature below which the state with equal outputs is unstable."""
+    centred = distances - distances.mean(axis=0)
+    centred -= centred.mean(axis=1, keepdims=True)
+    return float(-2 * np.linalg.eigvalsh(centred)[0] / len(distances))
+
+
+@kernel
+def polish_tour(distances: Floats, tour: Array) -> None:
+    """One pass of 2-opt (Croes 1958) and Or-opt (Or 1976) over `tour`, in place.
+
+    It turns the tour so that each city comes first once, and tries only the moves that begin at the
+    front. So no index wraps around. Distances are [from, to] and may differ by direction.
+    """
+    count = len(tour)
+    for _ in range(count):
+        _reverse_front(distances, tour)
+        for length in range(1, min(_LONGEST_MOVED + 1, count - 1)):
+            _move_front(distances, tour, length)
+        first = tour[0]
+        for place in range(count - 1):
+            tour[place] = tour[place + 1]
+        tour[count - 1] = first
+
+
+@helper
+def _reverse_front(distances: Floats, tour: Array) -> None:
+    """Visit the first few cities backwards, wherever that is shorter."""
+    before, turning = tour[len(tour) - 1], 0.0
+    for end in range(1, len(tour) - 1):
+        first, last, after = tour[0], tour[end], tour[end + 1]
+        turning += distances[last, tour[end - 1]] - distances[tour[end - 1], last]
+        added = distances[before, last] + distances[first, after]
+        if added + turning < distances[before, first] + distances[last, after]:
+            _reverse(tour, 0, end)
+            turning = -turning
+
+
+@helper
+def _move_front(distances: Floats, tour: Array, length: int) -> None:
+    """Visit the first `length` cities at their best other place, either way round."""
+    before, first, last, after = tour[len(tour) - 1], tour[0], tour[length - 1], tour[length]
+    turning = 0.0
+    for place in range(1, length):
+        one, other = tour[place - 1], tour[place]
+        turning += distances[other, one] - distances[one, other]
+    least = distances[before, first] + distances[last, after] - distances[before, after]
+    best, forwards = 0, False
+    for place in range(length, len(tour) - 1):
+        one, other = tour[place], tour[place + 1]
+        ahead = distances[one, first] + distances[last, other]
+        back = distances[one, last] + distances[first, other] + turning
+        cost = min(ahead, back) - distances[one, other]
+        if cost < least:
+            least, best, forwards = cost, place, ahead <= back
+    if best:
+        _reverse(tour, length, best)
+        _reverse(tour, 0 if forwards else length, length - 1)
+        _reverse(tour, 0, best)
+
+
+@helper
+def _reverse(tour: Array, start: int, end: int) -> None:
+    while start < end:
+        tour[start], tour[end] = tour[end], tour[start]
+        start, end = start + 1, end - 1
