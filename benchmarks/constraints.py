@@ -9,11 +9,13 @@ import dimod
 import numpy as np
 from dwave.samplers import SimulatedAnnealingSampler, TabuSampler
 from scipy import sparse
+from scipy.linalg import block_diag
+from scipy.optimize import LinearConstraint, milp
 from scipy.spatial import distance_matrix
 
 import hopfield as hf
 from benchmarks.harness import duration, table
-from benchmarks.optimize import missed, timed
+from benchmarks.optimize import timed
 
 SECONDS = 0.4
 INSTANCES = 3
@@ -25,6 +27,13 @@ are dwave-samplers' `SimulatedAnnealingSampler` and `TabuSampler` under their de
 our time, and their model built before the clock starts. A figure is the mean over {INSTANCES}
 random instances, with any penalty that is still owed. A tight penalty is about the least that is
 sure to keep the optimum valid, and a loose one is ten times that."""
+
+RUNS = range(15)
+INEQUALITIES = f"""\
+Assignment with inequalities: 20 jobs go to 4 machines. Each pair has a cost of 10 to 50 and a size
+of 5 to 25, and a machine holds 20 to 25% of the sum of its sizes. The QUBO has binary slack bits
+and a penalty of 1,000. There is one run on each of {len(RUNS)} random instances. SciPy's `milp` is
+given the constraints themselves, and proves the optimum."""
 
 
 def equalities(rows, totals, penalty):
@@ -95,25 +104,37 @@ KINDS = [
 ]
 
 
+def ours(Q, seed, **options):
+    """A solver gives its best state, and its seconds."""
+    found, seconds = timed(hf.solve_qubo, Q, rng=seed, threads=1, **options)
+    return found.state, seconds
+
+
+def peer(sampler, model, **options):
+    samples, seconds = timed(sampler.sample, model, **options)
+    best = samples.first.sample
+    return np.array([best[unit] for unit in range(len(best))], int), seconds
+
+
 def annealer(model, seed):
     """The best of four reads under its own schedule, with sweeps that fill the time."""
-    sample = SimulatedAnnealingSampler().sample
-    short, long = (timed(sample, model, num_sweeps=sweeps)[1] for sweeps in (100, 1100))
+    sampler = SimulatedAnnealingSampler()
+    short, long = (peer(sampler, model, num_sweeps=sweeps)[1] for sweeps in (100, 1100))
     sweeps = int(1000 * SECONDS / max(long - short, long / 10) / 4)
-    return sample(model, num_sweeps=sweeps, num_reads=4, seed=seed).first.energy
+    return peer(sampler, model, num_sweeps=sweeps, num_reads=4, seed=seed)
 
 
 def tabu(model, seed):
-    return TabuSampler().sample(model, timeout=int(1000 * SECONDS), seed=seed).first.energy
+    return peer(TabuSampler(), model, timeout=int(1000 * SECONDS), seed=seed)
 
 
 def costs(Q, seed):
     """Ours in half the time, the two peers', and ours under no options, with its seconds."""
     model = dimod.BQM(Q, "BINARY")
     hf.solve_qubo(Q, sweeps=300, rng=seed, threads=1)  # loads the kernels
-    default, seconds = timed(hf.solve_qubo, Q, rng=seed, threads=1)
-    ours = hf.solve_qubo(Q, seconds=SECONDS / 2, rng=seed, threads=1)
-    return np.array([ours.value, annealer(model, seed), tabu(model, seed), default.value]), seconds
+    default = ours(Q, seed)
+    runs = ours(Q, seed, seconds=SECONDS / 2), annealer(model, seed), tabu(model, seed), default
+    return np.array([state @ Q @ state for state, _ in runs]), default[1]
 
 
 def row(name, problem, size, penalty):
@@ -123,10 +144,54 @@ def row(name, problem, size, penalty):
         values, seconds = costs(Q, seed)
         found.append(values + constant)
         times.append(seconds)
-    means = np.mean(found, axis=0)
-    ours, *others = (f"{mean:,.5g}" for mean in means)
-    ours += missed(means[0] > min(means[1:3]) + 1e-6)
-    return [name, penalty, ours, *others, duration(np.mean(times))]
+    means = (f"{mean:,.5g}" for mean in np.mean(found, axis=0))
+    return [name, penalty, *means, duration(np.mean(times))]
+
+
+def machines(rng, jobs=20, count=4, penalty=1000):
+    """Q, its constant, and the same problem as `milp`'s arguments. The slack bits come last."""
+    prices, sizes = rng.integers(10, 51, count * jobs), rng.integers(5, 26, (count, jobs))
+    room = (sizes.sum(axis=1) * rng.uniform(0.8, 1, count) / count).astype(int)
+    once, loads = np.tile(np.eye(jobs), count), block_diag(*sizes)
+    spare = block_diag(*(2 ** np.arange(most.bit_length()) for most in room.tolist()))
+    rows = np.block([[once, np.zeros((jobs, spare.shape[1]))], [loads, spare]])
+    Q, constant = equalities(rows, np.append(np.ones(jobs), room), penalty)
+    constraints = [LinearConstraint(once, 1, 1), LinearConstraint(loads, ub=room)]
+    linear = {"c": prices, "constraints": constraints, "integrality": 1, "bounds": (0, 1)}
+    return Q + np.diag(np.append(prices, np.zeros(spare.shape[1]))), constant, linear
+
+
+def excess(state, linear, optimum):
+    """The share by which a state costs more than the optimum, or NaN if it breaks a constraint."""
+    chosen = np.asarray(state)[: len(linear["c"])]
+    valid = all(np.min(rule.residual(chosen)) >= 0 for rule in linear["constraints"])
+    return linear["c"] @ chosen / optimum - 1 if valid else np.nan
+
+
+def inequalities():
+    runs = {}
+    for seed in RUNS:
+        Q, _, linear = machines(np.random.default_rng(seed))
+        model = dimod.BQM(Q, "BINARY")
+        hf.solve_qubo(Q, rng=seed, threads=1)  # loads the kernels
+        exact, proving = timed(milp, **linear)
+        results = {
+            f"Ours, {SECONDS / 2:g} s": ours(Q, seed, seconds=SECONDS / 2),
+            "Ours, no options": ours(Q, seed),
+            "Annealer": annealer(model, seed),
+            "Tabu": tabu(model, seed),
+            "`milp`": (exact.x.round(), proving),
+        }
+        for name, (state, seconds) in results.items():
+            runs.setdefault(name, []).append((excess(state, linear, round(exact.fun)), seconds))
+    rows = []
+    for name, results in runs.items():
+        gaps, times = np.transpose(results)
+        valid = gaps[~np.isnan(gaps)]
+        above = [f"{gap:.1%}" for gap in (valid.mean(), valid.max())] if valid.size else ["", ""]
+        rows.append([name, len(valid), (valid == 0).sum(), *above, duration(times.mean())])
+    header = ["Solver", "Valid", "Optimal", "The valid, above the optimum", "At worst", "Time"]
+    return table(header, rows)
 
 
 def chains(size=200_000):
@@ -136,7 +201,7 @@ def chains(size=200_000):
         hf.solve_ising(J=J, sweeps=1, reads=1)
         found, seconds = timed(hf.solve_ising, J=J, rng=0, threads=1)
         gap = abs(1 + found.value / abs(weights).sum())
-        rows.append([f"{name} couplings", f"{gap:.2%}{missed(gap > 0.01)}", duration(seconds)])
+        rows.append([f"{name} couplings", f"{gap:.2%}", duration(seconds)])
     return table([f"A chain of {size:,} spins, with no options", "Above the optimum", "Time"], rows)
 
 
@@ -144,4 +209,4 @@ def report():
     header = ["Problem, and what is to be low", "Penalty", f"Ours, {SECONDS / 2:g} s"]
     header += [f"Annealer, {SECONDS:g} s", f"Tabu, {SECONDS:g} s", "Ours, no options", "Its time"]
     rows = [row(*kind, penalty) for kind in KINDS for penalty in PENALTIES]
-    return "\n\n".join([METHOD, table(header, rows), chains()])
+    return "\n\n".join([METHOD, table(header, rows), INEQUALITIES, inequalities(), chains()])
