@@ -208,3 +208,13 @@ def test_whole_numbers_that_are_coupled_are_solved():
     Q = rows.T @ rows - 2 * np.diag(rows @ wanted @ rows)
     assert len(tabu.prepared(network_of(Q)).digits) == 1
     assert hf.solve_qubo(Q, rng=0).value == wanted @ Q @ wanted
+
+
+def test_many_inequalities_make_a_round_shorter_and_not_slower():
+    rng = np.random.default_rng(0)
+    rows = np.hstack(
+        [rng.integers(1, 4, (40, 200)), np.kron(np.eye(40, dtype=int), 2 ** np.arange(8))]
+    )
+    problem = tabu.prepared(network_of(rows.T @ rows - 2 * np.diag(200 * rows.sum(axis=0))))
+    assert len(problem.digits) == 40
+    assert problem.steps * problem.slack_cost <= 5e6 < tabu.STEPS * problem.slack_cost

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hopfield.core.aliases import Array, Floats
+from hopfield.core.aliases import Array, Floats, Signs
 from hopfield.core.errors import InputError, needs_extra, require_room
 from hopfield.core.options import (
     finite_numbers,
@@ -137,20 +137,9 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         with np.errstate(divide="ignore", over="ignore"):
             schedule = network.factor / betas
 
-        def start(rng: np.random.Generator, reads: range) -> Replicas:
-            return Replicas(network, rng, spins[reads.start : reads.stop])
-
-        def finish(replicas: Replicas, reads: range) -> None:
-            states = replicas.states[: len(reads)]
-            finished[reads.start] = (
-                [*map(network.objective.descended, states)] if descend else states
-            )
-            search.stopped |= bool(interrupt_function and interrupt_function())
-
-        finished, descend = dict[int, Any](), automatic and sweeps > 0
-        budget = Budget(None, None, None, threads)
-        search = Search(start, finish, network.width, budget, lambda one: descend and one.descend())
         prepared = perf_counter_ns()
+        descend = automatic and sweeps > 0
+        search, finished = _search(network, spins, descend, threads, interrupt_function)
         search.run(schedule, sweeps, reads, rng)
         spins = np.concatenate([finished[first] for first in sorted(finished)])
         sampled = perf_counter_ns()
@@ -166,6 +155,28 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
             },
         )
         return samples
+
+
+def _search(
+    network: Network,
+    starts: Signs,
+    descend: bool,
+    threads: int | None,
+    enough: Callable[[], bool] | None,
+) -> tuple[Search[Replicas], dict[int, Any]]:
+    """A search from the rows of `starts`, and where it puts each group's states, by first read."""
+
+    def start(rng: np.random.Generator, reads: range) -> Replicas:
+        return Replicas(network, rng, starts[reads.start : reads.stop])
+
+    def finish(replicas: Replicas, reads: range) -> None:
+        states = replicas.states[: len(reads)]
+        finished[reads.start] = [*map(network.objective.descended, states)] if descend else states
+        search.stopped = search.stopped or bool(enough and enough())
+
+    budget, finished = Budget(None, None, None, threads), dict[int, Any]()
+    search = Search(start, finish, network.width, budget, lambda group: descend and group.descend())
+    return search, finished
 
 
 def _objective(bqm: Any, order: Any) -> Objective:

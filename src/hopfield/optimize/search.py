@@ -192,5 +192,5 @@ def _cool(
         before, now = now, perf_counter()
         done, pace = done + len(ahead), (now - before + 1e-9) / len(ahead)
         stride = min(_STRIDE, span / 20, deadline - now)
-        count = max(1, min(64 * count, int(stride / pace)))
+        count = max(1, int(stride / pace))
         yield len(ahead), places[-1], now - before

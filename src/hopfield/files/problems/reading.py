@@ -43,7 +43,7 @@ def read_problem(
 ) -> Problem:
     r"""Read a Max-Cut, QUBO, Ising or travelling salesman problem.
 
-    The contents tell the format. docs/optimization.md states the conventions of each.
+    The contents tell the format. docs/problem-files.md states the conventions of each.
 
     Args:
         path: a Gset, Biq Mac, OR-Library, qbsolv, dimod, DIMACS, NetworkX, Matrix Market, TSPLIB,

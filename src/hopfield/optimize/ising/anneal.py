@@ -80,19 +80,19 @@ def anneal(
     portfolio = _Portfolio(network, temperatures(network, minimum), pool, budget, record)
 
     def solution(late: Callable[[], bool]) -> Solution:
-        pool.add(objective.descended(pool.state(0))[None])
         if keep > 1:
-            pool.add_neighbours(late)
             pool.add(objective.descended(pool.state(0))[None])
-        states = np.array([objective.units(pool.state(rank)) for rank in range(keep)], int)
+            pool.add_neighbours(late)
+        pool.add(objective.descended(pool.state(0))[None])
         values = [(int if objective.integral else float)(value_of(E)) for E, _ in pool.ranked]
+        states = np.array([objective.units(pool.state(rank)) for rank in range(len(values))], int)
         steps = [(sweeps, float(value_of(Fraction(E)))) for sweeps, E in portfolio.trace]
         trace = np.array(steps or [(0, values[0])], dtype=float) if record else None
         sweeps, reads = portfolio.coolings.sweeps, max(portfolio.coolings.reads, 1)
         return Solution(states[0], values[0], sweeps, reads, trace, states, values)
 
     try:
-        portfolio.run(*_effort(network, budget, keep), rng)
+        portfolio.run(*_effort(network, budget), rng)
         if treelike:
             spins = forests.improved(network, pool.state(0), rng, lambda: budget.is_spent(ending))
             pool.add(quenched(network, rng, spins)[:1])
@@ -133,7 +133,7 @@ class Pool:
     def add_neighbours(self, late: Callable[[], bool]) -> None:
         """Add the states one flip from those kept, until none would be kept or time is up."""
         rank, expanded = 0, set[bytes]()
-        while rank < len(self.ranked) and (self._worst == math.inf or not late()):
+        while rank < len(self.ranked) and (rank == 0 or self._worst == math.inf or not late()):
             (energy, bits), rank = self.ranked[rank], rank + 1
             if bits not in expanded:
                 expanded.add(bits)
@@ -211,11 +211,9 @@ class _Portfolio:
         network = self._network
 
         def start(rng: np.random.Generator, reads: range) -> Replicas:
-            return (
-                _Traced(network, rng, self.trace)
-                if record and 0 in reads
-                else Replicas(network, rng)
-            )
+            if record and 0 in reads:
+                return _Traced(network, rng, self.trace)
+            return Replicas(network, rng)
 
         return Search(start, self._finish_cooling, network.width, self._budget, Replicas.descend)
 
@@ -227,7 +225,7 @@ class _Portfolio:
         if not cooled or (len(cooled) >= 8 and np.median(cooled) <= self._best_cooled):
             return False  # most coolings agree, as on an easy problem
         self._problem = problem = tabu.prepared(self._network)
-        self._round_cost += tabu.STEPS * 2 * (problem.terms.columns.size + 4 * problem.digits.size)
+        self._round_cost = problem.steps * (self._round_cost / tabu.STEPS + problem.slack_cost)
         tabu.Walk(problem, rng, np.empty(0, np.int8), 1).sweep(np.zeros(1))  # compiles the kernel
         if self._budget.is_spent(but_for=2 * work / 1e9):
             self._budget.leave_some_time()
@@ -268,7 +266,7 @@ class _Traced(Replicas):
         return flipped
 
 
-def _effort(network: Network, budget: Budget, keep: int) -> tuple[int, int | None]:
+def _effort(network: Network, budget: Budget) -> tuple[int, int | None]:
     """Sweeps and reads, where the caller left them open."""
     useful = max(50, int(network.size**2 / 10))
     if budget.timed:
@@ -279,4 +277,4 @@ def _effort(network: Network, budget: Budget, keep: int) -> tuple[int, int | Non
         groups = -(-(budget.reads or 1) // network.width)
         sweeps = int(min(useful, max(affordable / groups, 300)))
     groups = int(np.clip(affordable / max(sweeps, 1), 1, 64))
-    return sweeps, budget.reads or max(groups * network.width, keep)
+    return sweeps, budget.reads or groups * network.width

@@ -79,10 +79,12 @@ def _grow(rows: SparseRows, first: int, parents: Array, queue: Array) -> None:
             unit = parent = queue[head]
             head, links = head + 1, 0
             for entry in range(rows.starts[unit], rows.starts[unit + 1]):
-                other = rows.columns[entry]
-                if rows.weights[entry] and parents[other] >= 0:
-                    parent, links = other, links + 1
-                elif rows.weights[entry] and parents[other] == _UNSEEN:
-                    parents[other], queue[tail] = _OUTSIDE, other
-                    tail += 1
-            parents[unit] = parent if links < 2 else _OUTSIDE
+                if rows.weights[entry] and parents[rows.columns[entry]] >= 0:
+                    parent, links = rows.columns[entry], links + 1
+            if links < 2:
+                parents[unit] = parent
+                for entry in range(rows.starts[unit], rows.starts[unit + 1]):
+                    other = rows.columns[entry]
+                    if rows.weights[entry] and parents[other] == _UNSEEN:
+                        parents[other], queue[tail] = _OUTSIDE, other
+                        tail += 1

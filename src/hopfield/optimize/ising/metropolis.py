@@ -131,12 +131,7 @@ def sweep_lanes(
 
 @kernel
 def sweep_one(
-    rows: Rows,
-    tops: Array,
-    state: Array,
-    pulls: Array,
-    noise: Noise,
-    temperatures: Floats,
+    rows: Rows, tops: Array, state: Array, pulls: Array, noise: Noise, temperatures: Floats
 ) -> bool:
     """A sweep of one state at each temperature. Returns whether any unit flipped."""
     flipped = False

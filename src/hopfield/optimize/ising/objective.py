@@ -2,9 +2,9 @@
 
     E = -1/2 v'Wv - b'v        v in {-1, +1} or in {0, 1}
 
-W is symmetric with a zero diagonal. It is kept as one matrix or as Q and Q', since even
-Q + Q' may round. An exact sum is kept as an expansion: floats that do not overlap, in rising order
-of size, whose true sum it is (Shewchuk 1997). So its sign is that of its last part.
+W is symmetric with a zero diagonal. It is kept as one matrix or as Q and Q', since Q + Q' may
+round. An exact sum is kept as an expansion: floats that do not overlap, in rising order of size,
+whose true sum it is (Shewchuk 1997). So its sign is that of its last part.
 """
 
 from collections.abc import Sequence

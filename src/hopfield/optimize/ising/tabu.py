@@ -32,7 +32,7 @@ from hopfield.optimize.ising.network import Network, Rows, SparseRows, add_row, 
 from hopfield.optimize.matrices import Matrix
 
 STEPS = 4096
-"""In one round."""
+"""In one round, unless fitting the slacks would then take over 5 ms."""
 
 _PATIENCE = 16
 """A short excursion ends after so many steps with no lower minimum."""
@@ -49,6 +49,8 @@ class Problem(NamedTuple):
     digits: Array
     penalties: Floats
     terms: SparseRows
+    slack_cost: int
+    steps: int
 
 
 class Walker(NamedTuple):
@@ -73,7 +75,9 @@ def prepared(network: Network) -> Problem:
     others = ~np.isin(np.arange(network.size), digits)
     terms = sparse_rows(network.weights[digits[:, 0]] * others / penalties[:, None])
     tops = tops.astype(np.promote_types(tops.dtype, np.int64 if len(digits) else np.int32))
-    return Problem(rows_of(weights), tops, digits, penalties * times, terms)
+    cost = 2 * terms.columns.size + 8 * digits.size  # rough nanoseconds in each step
+    steps = int(np.clip(5e6 / (cost + 1), 64, STEPS))
+    return Problem(rows_of(weights), tops, digits, penalties * times, terms, cost, steps)
 
 
 def find_slacks(weights: Matrix, biases: Floats) -> tuple[Array, Floats]:
@@ -132,7 +136,7 @@ def walk(
     temperature, for the next round.
     """
     step: Any = np.int64(0)
-    while len(walker.down) and step < STEPS:
+    while len(walker.down) and step < problem.steps:
         step, rise = _excursion(problem, walker, stream, step, lead)
         if rise < -lead:
             _copy(walker.lowest, walker.best)
@@ -156,13 +160,13 @@ def _excursion(
     problem: Problem, walker: Walker, stream: Array, step: Any, lead: float
 ) -> tuple[int, float]:
     """Put the lowest minimum met, home apart, in `walker.lowest`. Give the step and its height."""
-    size, short = len(walker.down), step < STEPS // 2
+    size, short = len(walker.down), step < problem.steps // 2
     least, most = _SHORT_TENURES if short else _LONG_TENURES
     tenure = min(int(least * math.exp(random_share(stream) * math.log(most / least))), size // 4)
     patience = _PATIENCE if short else STEPS
     last_kick = step + 1 + np.int64(random_below(stream, 2))
     end, height, lowest, distance = step + patience, 0.0, np.inf, 0
-    while step < min(end, STEPS):
+    while step < min(end, problem.steps):
         step += 1
         if step <= last_kick:
             unit = np.int64(random_below(stream, size))
