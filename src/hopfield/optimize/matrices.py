@@ -80,7 +80,7 @@ def without_diagonal(matrix: Matrix) -> Matrix:
     if not matrix.diagonal().any():
         return matrix
     if is_sparse(matrix):
-        return sparse.csr_array(sparse.tril(matrix, -1) + sparse.triu(matrix, 1))
+        return with_entries(matrix, matrix.data * (matrix.indices != matrix.tocoo(copy=False).row))
     matrix = matrix.copy()
     np.fill_diagonal(matrix, 0)
     return matrix
@@ -98,8 +98,10 @@ def is_sparse(matrix: Matrix) -> bool:
 
 def is_triangular(matrix: Matrix) -> bool:
     """Whether one side of the diagonal holds only zeros."""
-    library: Any = sparse if is_sparse(matrix) else np
-    return not (entries(library.tril(matrix, -1)).any() and entries(library.triu(matrix, 1)).any())
+    if not is_sparse(matrix):
+        return not (np.tril(matrix, -1).any() and np.triu(matrix, 1).any())
+    rows, columns = matrix.nonzero()
+    return not ((rows < columns).any() and (rows > columns).any())
 
 
 def entries(matrix: Matrix) -> Array:

@@ -60,7 +60,7 @@ class Network:
         power = 2.0 ** min(-math.frexp(greatest)[1], 1000)
         values = np.multiply(entries(weights), power, order="C")
         self.weights, self.biases = with_entries(weights, values), biases * power
-        strengths = abs(self.weights).sum(axis=1)
+        strengths = with_entries(weights, abs(values)).sum(axis=1)
         bound = float((strengths + abs(self.biases)).max()) or 1.0
         exact = _exact_factor(values.ravel(), self.biases, greatest * power or 1.0, bound)
         # The least of the caller's numbers must not pass for rounding error.

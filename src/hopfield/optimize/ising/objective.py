@@ -105,9 +105,7 @@ class Objective:
     @cached
     def _terms(self) -> _Terms:
         size, biases = len(self._linear), _as_floats(self._linear[:, None])
-        pieces = [
-            with_entries(W, piece) for W in self._matrices for piece in _as_floats(entries(W))
-        ]
+        pieces = [with_entries(W, part) for W in self._matrices for part in _as_floats(entries(W))]
         columns = np.append(np.arange(size * len(pieces)) % size, [size] * len(biases)).astype("u4")
         if is_sparse(pieces[0]):
             rows = sparse.hstack([*pieces, *map(sparse.csr_array, biases)], format="csr")
