@@ -52,3 +52,11 @@ def test_huge_counts_for_the_sampler_are_refused(options):
 
 def test_a_small_view_is_solved():
     assert hf.solve_qubo(np.broadcast_to(-1, (5, 5)), sweeps=5, reads=1).value == -25
+
+
+def test_an_array_that_the_caller_holds_is_solved_past_the_limit(monkeypatch):
+    monkeypatch.setattr("hopfield.core.errors.MAX_BYTES", 10**5)
+    Q = np.full((200, 200), -1, np.int8)
+    assert hf.solve_qubo(Q.T, sweeps=5, reads=1).value == -(200**2)
+    with pytest.raises(hf.LimitError, match="whole NumPy array"):
+        hf.solve_qubo(np.broadcast_to(Q[0], Q.shape))

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import byte_bounds
 from scipy import sparse
 
 from hopfield.core.aliases import Array
@@ -24,8 +25,13 @@ def require_units(count: int, fix: str = "split the problem") -> None:
 
 
 def fitting(name: str, values: Any, fix: str = "check its shape") -> Any:
-    """`values`, unread, if they would fit as an array of floats. A broadcast view may not."""
-    require_room(8 * _count_cells(values), name, fix)
+    """`values`, unread, if they are in an array already or would fit in one.
+
+    A broadcast view has far more cells than bytes, and so may a list that repeats one row.
+    """
+    low, high = byte_bounds(values) if isinstance(values, np.ndarray) else (0, 0)
+    if (cells := _count_cells(values)) > high - low:
+        require_room(8 * cells, name, fix)
     return values
 
 
@@ -34,15 +40,15 @@ def problem_matrix(name: str, values: Any) -> Matrix:
     if is_sparse(values):
         require_units(max(values.shape))
     else:
-        fitting(name, values, "give it as a SciPy sparse matrix, or split the problem")
+        fitting(name, values, "give it as a SciPy sparse matrix, or as a whole NumPy array")
     matrix = square_matrix(name, values)
     if matrix.dtype == np.float16:
         matrix = matrix.astype(np.float32)
     require_summable(name, matrix)
-    dense = is_dense(count_entries(matrix), matrix.shape[0])
+    count, size = count_entries(matrix), matrix.shape[0]
     if not is_sparse(matrix):
-        return matrix if dense else sparse.csr_array(matrix)
-    if dense:
+        return matrix if count >= _DENSE_FROM * size**2 else sparse.csr_array(matrix)
+    if is_dense(count, size):
         return matrix.toarray()
     if not (matrix.has_canonical_format and matrix.dtype.isnative):
         matrix = matrix.astype(matrix.dtype.newbyteorder("="))
@@ -128,7 +134,7 @@ def largest(matrix: Matrix) -> float:
 
 
 def is_dense(count: int, size: int) -> bool:
-    """Whether a square matrix with `count` entries is best kept as an array."""
+    """Whether a square matrix with `count` entries is best made an array."""
     return count >= _DENSE_FROM * size**2 and 8 * size**2 <= MAX_BYTES
 
 
