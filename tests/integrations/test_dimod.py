@@ -99,3 +99,21 @@ def test_an_unknown_keyword_is_ignored_with_dimods_warning():
 def test_bad_options(options):
     with pytest.raises(hf.InputError, match=next(iter(options))):
         sample(model("SPIN"), **options)
+
+
+def test_every_read_keeps_dimods_own_inequalities():
+    rng = np.random.default_rng(0)
+    costs, sizes = rng.integers(10, 51, (4, 20)), rng.integers(5, 26, (4, 20))
+    bqm, room = dimod.BQM(dict(np.ndenumerate(costs)), {}, 0, "BINARY"), sizes.sum(axis=1) // 4
+    for job in range(20):
+        bqm.add_linear_equality_constraint([((machine, job), 1) for machine in range(4)], 1000, -1)
+    for machine, most in enumerate(room.tolist()):
+        terms = [((machine, job), size) for job, size in enumerate(sizes[machine].tolist())]
+        bqm.add_linear_inequality_constraint(terms, 1000, str(machine), ub=most)
+    one, three = (sample(bqm, num_reads=40, seed=0, threads=n) for n in (1, 3))
+    assert (one.record == three.record).all()
+    assert len(sample(bqm, num_reads=999, interrupt_function=lambda: True, threads=1)) == 32
+    for read in one.samples():
+        chosen = np.reshape([read[pair] for pair in np.ndindex(4, 20)], (4, 20))
+        assert (chosen.sum(axis=0) == 1).all()
+        assert ((chosen * sizes).sum(axis=1) <= room).all()

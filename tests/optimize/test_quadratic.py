@@ -1,6 +1,7 @@
 """Max-Cut, Ising and QUBO solvers, against brute force and by their invariants."""
 
 import itertools
+import math
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import hopfield as hf
+from hopfield.optimize.ising.objective import Objective
 
 ENTRIES = {
     "signs": lambda rng, shape: rng.integers(-1, 2, shape),
@@ -210,6 +212,17 @@ def test_keep_gives_as_many_as_were_asked_for(options):
     found = hf.solve_qubo(Q, keep=200, rng=0, **options)
     assert len(np.unique(found.states, axis=0)) == 200
     assert found.values == sorted(found.values) == [x @ Q @ x for x in found.states]
+
+
+@pytest.mark.parametrize("binary", [True, False])
+def test_a_kept_neighbour_gets_its_exact_value_from_one_row(binary, monkeypatch):
+    Q, sums = np.triu(np.random.default_rng(0).normal(size=(30, 30)) ** 9, 1 - binary), []
+    energy = Objective.energy
+    monkeypatch.setattr(Objective, "energy", lambda *given: sums.append(1) or energy(*given))
+    options = {"keep": 300, "seconds": 1e-9, "rng": 0}
+    found = hf.solve_qubo(Q, **options) if binary else hf.solve_ising(J=-Q, **options)
+    assert found.values == [math.fsum((Q * np.outer(v, v)).ravel()) for v in found.states]
+    assert len(sums) < 30 < len(found.values)
 
 
 @given(small_matrices(), st.integers(2, 30))

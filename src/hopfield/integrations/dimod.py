@@ -1,6 +1,7 @@
 """A dimod sampler with the parameters of dwave-samplers' `SimulatedAnnealingSampler`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from time import perf_counter_ns
 from typing import Any
 
@@ -17,6 +18,7 @@ from hopfield.core.options import (
     option_names,
     whole_number,
 )
+from hopfield.optimize.ising import tabu
 from hopfield.optimize.ising.metropolis import Replicas, quenched, temperatures
 from hopfield.optimize.ising.network import Network
 from hopfield.optimize.ising.objective import Objective
@@ -27,6 +29,8 @@ with needs_extra("dimod"):
     import dimod
 
 _SCHEDULES = ("linear", "geometric", "custom")
+_STEPS_PER_SWEEP = 16
+"""Of tabu search. With only one, 4% of the reads of an assignment of 20 jobs stay invalid."""
 
 
 class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
@@ -74,7 +78,8 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         """Anneal a model. A beta is an inverse temperature.
 
         With no betas given, the schedule comes from the model's scale and each read ends with a
-        descent. Given betas are followed exactly, with no descent.
+        descent, after a short tabu search if the model has slack bits for inequalities. Given
+        betas are followed exactly, with neither.
 
         Args:
             bqm: a `dimod.BinaryQuadraticModel`.
@@ -138,8 +143,8 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
             schedule = network.factor / betas
 
         prepared = perf_counter_ns()
-        descend = automatic and sweeps > 0
-        search, finished = _search(network, spins, descend, threads, interrupt_function)
+        steps = _STEPS_PER_SWEEP * sweeps if automatic else 0
+        search, finished = _search(network, spins, steps, threads, interrupt_function)
         search.run(schedule, sweeps, reads, rng)
         spins = np.concatenate([finished[first] for first in sorted(finished)])
         sampled = perf_counter_ns()
@@ -157,25 +162,52 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         return samples
 
 
+class _Reads(Replicas):
+    """Replicas, and the work that ends their reads: `ending` gives True after each piece of it."""
+
+    ending: Iterator[bool]
+    walked: tuple[Signs, ...] = ()
+
+    def walks(
+        self, problem: tabu.Problem, rng: np.random.Generator, count: int, steps: int
+    ) -> Iterator[bool]:
+        """Tabu search from the first `count`, since a cooling cannot keep a slack in step."""
+        for spins in self.states[:count]:
+            walk = tabu.Walk(problem, rng, spins, 1)
+            for place in range(0, steps, problem.steps):
+                walk.sweep(tabu.UPHILL[[place * len(tabu.UPHILL) // steps]])
+                yield True
+            self.walked += (walk.minima[-1],)
+
+
 def _search(
     network: Network,
     starts: Signs,
-    descend: bool,
+    steps: int,
     threads: int | None,
     enough: Callable[[], bool] | None,
-) -> tuple[Search[Replicas], dict[int, Any]]:
-    """A search from the rows of `starts`, and where it puts each group's states, by first read."""
+) -> tuple[Search[_Reads], dict[int, Any]]:
+    """A search from the rows of `starts`, and where it puts each group's states, by first read.
 
-    def start(rng: np.random.Generator, reads: range) -> Replicas:
-        return Replicas(network, rng, starts[reads.start : reads.stop])
+    With `steps` above 0 each read descends, and then walks so many steps if there are slacks.
+    """
 
-    def finish(replicas: Replicas, reads: range) -> None:
-        states = replicas.states[: len(reads)]
-        finished[reads.start] = [*map(network.objective.descended, states)] if descend else states
+    def start(rng: np.random.Generator, reads: range) -> _Reads:
+        group = _Reads(network, rng, starts[reads.start : reads.stop])
+        descent = iter(group.descend, False) if steps else ()
+        walks = () if problem is None else group.walks(problem, rng, len(reads), steps)
+        group.ending = chain(descent, walks)
+        return group
+
+    def finish(group: _Reads, reads: range) -> None:
+        states = [*group.walked, *group.states[len(group.walked) :]][: len(reads)]
+        finished[reads.start] = [*map(network.objective.descended, states)] if steps else states
         search.stopped = search.stopped or bool(enough and enough())
 
+    has_slacks = steps > 0 and tabu.find_slacks(network.weights, network.biases)[0].size > 0
+    problem = tabu.prepared(network) if has_slacks else None
     budget, finished = Budget(None, None, None, threads), dict[int, Any]()
-    search = Search(start, finish, network.width, budget, lambda group: descend and group.descend())
+    search = Search(start, finish, network.width, budget, lambda group: next(group.ending, False))
     return search, finished
 
 

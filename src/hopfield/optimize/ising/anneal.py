@@ -34,8 +34,8 @@ _MOST_TRIAL = 0.06
 """The share for a trial after fixed coolings. By time, it also caps a trial on a slow machine."""
 _RACE = 0.15
 """The share of the time that each method gets after a trial, before the better takes the rest."""
-_UPHILL = np.linspace(0.4, 0, 64, endpoint=False)
-"""A walk's schedule: the share of uphill moves that it accepts."""
+_OVERTIME = 0.05
+"""The share of the time by which summing the last states found may run over."""
 _DESCENTS_PER_STATE = 8
 _RECORD_EVERY = 0.96
 """A value is recorded each time that the temperature has fallen by this factor."""
@@ -68,11 +68,12 @@ def anneal(
     if treelike:
         forests.improved(network, np.empty(0, np.int8), rng, lambda: True)
     budget.leave_some_time()
-    pool, before = Pool(objective, network.size, keep, mirrored), perf_counter()
+    pool, before = Pool(objective, network.size, keep, mirrored, budget), perf_counter()
     minimum = np.array(quenched(network, rng)[0])
     landed = perf_counter()
     pool.add(objective.descended(minimum)[None])
-    # A group ends with much the same work as the first descent, and then each state is summed.
+    # A group ends with much the same work as the first descent, and then each state's flips
+    # are priced.
     ending = landed - before + keep * (perf_counter() - landed)
     budget.held_back = preparing / 20 + min(
         ending * (2 if treelike else 1), max(perf_counter() - before, budget.seconds / 2)
@@ -111,8 +112,11 @@ class Pool:
     Ties go by the bits, so it does not matter which thread ends first.
     """
 
-    def __init__(self, objective: Objective, size: int, keep: int, mirrored: bool) -> None:
+    def __init__(
+        self, objective: Objective, size: int, keep: int, mirrored: bool, budget: Budget
+    ) -> None:
         self._objective, self._size, self.keep, self._mirrored = objective, size, keep, mirrored
+        self._budget = budget
         self.ranked: list[tuple[Fraction, bytes]] = []
         self._members: set[bytes] = set()
         self._worst = math.inf
@@ -123,11 +127,14 @@ class Pool:
         return 2 * up.view(np.int8) - 1
 
     def add(self, states: Signs) -> Floats:
-        """Keep those of the rows that are good enough, and give all their rough energies."""
+        """Keep the rows that are good enough, or once time is up the best. Gives rough energies."""
         energies = self._objective.rough_energies(states)
-        for row in energies.argsort():
-            if energies[row] <= self._worst + self._objective.tolerance:
-                self._insert(states[row], energies[row])
+        for row in (order := energies.argsort()):
+            is_overdue = self._budget.is_spent(-_OVERTIME * self._budget.seconds)
+            most = min(self._worst, energies[order[0]] if is_overdue else math.inf)
+            if energies[row] > most + self._objective.tolerance:
+                break
+            self._insert(states[row], energies[row], self._objective.energy)
         return energies
 
     def add_neighbours(self, late: Callable[[], bool]) -> None:
@@ -143,15 +150,16 @@ class Pool:
                     if energies[unit] >= self._worst:
                         break
                     spins[unit] *= -1
-                    rank = min(rank, self._insert(spins, energies[unit]))
+                    exact = partial(self._objective.energy_after_flip, unit=unit, before=energy)
+                    rank = min(rank, self._insert(spins, energies[unit], exact))
                     spins[unit] *= -1
 
-    def _insert(self, spins: Signs, rough: float) -> int:
+    def _insert(self, spins: Signs, rough: float, exact: Callable[[Signs], Fraction]) -> int:
         """Gives the rank of a new state, and otherwise `keep`."""
         bits = np.packbits(spins == (spins[0] if self._mirrored else 1)).tobytes()
         if bits in self._members:
             return self.keep
-        entry = Fraction(rough) if self._objective.whole else self._objective.energy(spins), bits
+        entry = Fraction(rough) if self._objective.whole else exact(spins), bits
         self.ranked.insert(rank := bisect.bisect(self.ranked, entry), entry)
         self._members.add(bits)
         while len(self.ranked) > self.keep:
@@ -187,7 +195,7 @@ class _Portfolio:
                 work = max(work, _LEAST_WORK)
             if self._can_walk(work) and self._passes_trial(work * _MOST_TRIAL, rng):
                 rounds = self._rounds_in_a_walk(work)
-                self._walks.run(_UPHILL, rounds, int(work / self._round_cost / rounds), rng)
+                self._walks.run(tabu.UPHILL, rounds, int(work / self._round_cost / rounds), rng)
             return
         work = 1e9 * (budget.deadline - perf_counter())
         if self._can_walk(work):
@@ -197,9 +205,9 @@ class _Portfolio:
             if self._passes_trial(trial, rng):
                 rounds = self._rounds_in_a_walk(work * budget.threads)
                 cool(_RACE)
-                self._walks.run(_UPHILL, rounds, None, rng, _RACE / (1 - _RACE))
+                self._walks.run(tabu.UPHILL, rounds, None, rng, _RACE / (1 - _RACE))
                 if self._best_walked < self._best_cooled:
-                    self._walks.run(_UPHILL, rounds, None, rng)
+                    self._walks.run(tabu.UPHILL, rounds, None, rng)
                     return
         cool()
 
@@ -229,7 +237,7 @@ class _Portfolio:
         tabu.Walk(problem, rng, np.empty(0, np.int8), 1).sweep(np.zeros(1))  # compiles the kernel
         if self._budget.is_spent(but_for=2 * work / 1e9):
             self._budget.leave_some_time()
-        self._walks.run(_UPHILL, self._rounds_in_a_walk(work), 1, rng, 2 * _MOST_TRIAL)
+        self._walks.run(tabu.UPHILL, self._rounds_in_a_walk(work), 1, rng, 2 * _MOST_TRIAL)
         return bool(self._best_walked <= np.median(cooled))
 
     def _rounds_in_a_walk(self, work: float) -> int:

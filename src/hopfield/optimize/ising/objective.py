@@ -77,9 +77,14 @@ class Objective:
         """E, exactly."""
         if self.whole:
             return Fraction(self.rough_energies(spins[None])[0])
-        parts = np.empty(_MOST_PARTS)
-        count = _twice_energy(self._terms, np.append(self.units(spins), 2.0), parts)
-        return sum(map(Fraction, parts[:count].tolist()), Fraction()) / 2
+        units = np.append(self.units(spins), 2.0)
+        return -self._sum(units, units[:-1]) / 2
+
+    def energy_after_flip(self, spins: Signs, unit: int, before: Fraction) -> Fraction:
+        """E, exactly, from what it was `before` this unit flipped. It takes one row of W."""
+        change = np.zeros(unit + 1)
+        change[unit] = spins[unit] * (1 if self.binary else 2)
+        return before - self._sum(np.append(self.units(spins), 1.0), change)
 
     def flip_costs(self, spins: Signs) -> Floats:
         """What each unit's flip would add to E, as floats add it up."""
@@ -100,7 +105,12 @@ class Objective:
         """Compile the exact kernels, or load them, by running them on no units."""
         if not self.whole:
             _descend(self._terms, np.empty(0), 0.0, np.empty(0))
-            _twice_energy(self._terms, np.empty(0), np.empty(0))
+            self._sum(np.empty(0), np.empty(0))
+
+    def _sum(self, units: Floats, factors: Floats) -> Fraction:
+        parts = np.empty(_MOST_PARTS)
+        count = _sum_fields(self._terms, units, factors, parts)
+        return sum(map(Fraction, parts[:count].tolist()), Fraction())
 
     @cached
     def _terms(self) -> _Terms:
@@ -139,12 +149,12 @@ def _descend(terms: _Terms, units: Floats, off: float, parts: Floats) -> bool:
 
 
 @kernel
-def _twice_energy(terms: _Terms, units: Floats, parts: Floats) -> int:
-    """Put -(v'Wv + 2 b'v) in `parts`, given v and then a 2. Return how many it takes."""
+def _sum_fields(terms: _Terms, units: Floats, factors: Floats, parts: Floats) -> int:
+    """Put factors'(Wv + c b) in `parts`, given v and then c. Return how many it takes."""
     count = np.int64(0)
-    for unit in range(len(units) - 1):
-        if units[unit]:
-            count = _add_field(terms, unit, units, -units[unit], parts, count)
+    for unit in range(len(factors)):
+        if factors[unit]:
+            count = _add_field(terms, unit, units, factors[unit], parts, count)
     return int(count)
 
 

@@ -33,6 +33,8 @@ from hopfield.optimize.matrices import Matrix
 
 STEPS = 4096
 """In one round, unless fitting the slacks would then take over 5 ms."""
+UPHILL = np.linspace(0.4, 0, 64, endpoint=False)
+"""A walk's schedule: the share of uphill moves that it accepts."""
 
 _PATIENCE = 16
 """A short excursion ends after so many steps with no lower minimum."""
