@@ -71,3 +71,16 @@ def test_the_engineer_gets_the_originals_and_the_optimum(tmp_path):
     assert lines[2:] == [f"QUBO from the matrix: {least}", f"QUBO from the file: {least}"]
     state = np.array([int(row["state"]) for row in rows(tmp_path / "solution.csv")])
     assert state @ matrix @ state == least
+
+
+def test_a_rectified_energy_holds_more_at_each_degree(tmp_path):
+    loads = [float(line.split()[4]) for line in run("dense_capacity", tmp_path)[2:]]
+    assert len(loads) == 4
+    assert (np.diff(np.log(loads)) > np.log(4)).all()
+    assert levels(tmp_path / "dense_capacity.png").std() > 0
+
+
+def test_a_new_model_and_a_new_rule_are_measured_beside_hebbs(tmp_path):
+    hebb, pruned, vote = (float(line.split()[-3]) for line in run("own_model", tmp_path)[2:])
+    assert pruned < hebb < vote
+    assert levels(tmp_path / "own_model.png").std() > 0

@@ -117,3 +117,19 @@ def test_the_periods_of_a_bam():
 def test_the_period_of_a_correcting_layer():
     memory = hf.HeteroMemory([[1, 1, -1, -1]], [[1, -1]], rule="hebb")
     assert memory.recall([[1, 1, 1, 1], [1, 1, -1, -1]], update="sync").period.tolist() == [2, 1]
+
+
+@pytest.mark.parametrize(("units", "off"), [("bipolar", -1), ("binary", 0)])
+def test_littles_units_all_decide_from_the_old_state(units, off):
+    weights, start = np.array([[0.3, 1, -0.5], [0.8, 0, 0.2], [-1, 0.4, 0]]), [1, off, 1]
+    net = hf.Hopfield.from_weights(weights, thresholds=0.1, units=units)
+    out = net.recall([start] * 20_000, update="sync", temperature=0.8, max_sweeps=1, rng=0)
+    chances = 1 / (1 + np.exp(-(1 - off) * (weights @ start - 0.1) / 0.8))
+    assert (out.states > 0).mean(axis=0) == pytest.approx(chances, abs=0.012)
+    assert abs(np.corrcoef(out.states.T) - np.eye(3)).max() < 0.03
+
+
+def test_littles_model_is_sync_when_cold_and_ends_in_no_cycle():
+    net = hf.Hopfield.from_weights([[0, 1], [1, 0]])
+    out = net.recall([1, -1], update="sync", temperature=[1e-3] * 3 + [0] * 2, record=True)
+    assert (out.trajectory[:, 0].tolist(), out.status) == ([1, -1] * 3, "limit")

@@ -11,6 +11,7 @@ import pytest
 import hopfield as hf
 from hopfield.experiments import design, trials
 from hopfield.experiments.scans import basins, capacity
+from hopfield.models.dense.model import Dense
 
 SAVED = Path(__file__).parents[1] / "saved" / "experiments-0.1"
 RANDOM = np.random.default_rng(0)
@@ -93,3 +94,16 @@ def test_an_old_folder_does_not_go_on_with_an_edited_function(tmp_path):
         scan("rule", folder, rule={"outer": lambda patterns: -outer(patterns)})
     scan("rule", folder)
     assert lines(folder, "trials.csv") == lines(SAVED / "rule", "trials.csv")
+
+
+def test_a_dense_phase_diagram_keeps_the_temperatures_that_it_began_with(tmp_path, monkeypatch):
+    options = {"counts": 2, "model": "dense", "degree": 3, "trials": 2, "jobs": 1}
+    melt = partial(hf.experiments.phase_diagram, 60, temperatures=[0.001, 0.2], **options)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Dense, "published_temperature", lambda *_: 1)
+        assert melt(folder=tmp_path).table["retrieved"].tolist() == [1, 0]
+    assert melt(folder=tmp_path).table["retrieved"].tolist() == [1, 0]
+    new = melt()
+    assert new.table["retrieved"].tolist() == [1, 1]
+    with pytest.raises(hf.InputError, match="temperature_unit"):
+        new.save(tmp_path)

@@ -85,6 +85,7 @@ def test_every_kind_of_memory(model):
         hf.DenseMemory,
         lambda patterns: hf.ContinuousHopfield(patterns, activation="logistic"),
         functools.partial(hf.HeteroMemory, correct="both"),
+        lambda cues, answers: hf.BAM(cues, answers),
     ],
 )
 def test_a_users_own_maker_of_memories(model):
@@ -230,3 +231,54 @@ def test_bad_options_name_the_fix(options, named):
 
 def test_a_pattern_that_no_field_holds_is_not_retrieved():
     assert capacity(50, [0.5, 1.2], rule="projection").table["retrieved"].tolist() == [1, 0]
+
+
+def alike(count, size, rng):
+    return rng.choice([-1, 1], size) * np.where(rng.random((count, size)) < 0.1, -1, 1)
+
+
+def test_a_function_draws_each_trials_patterns(tmp_path):
+    scan = functools.partial(capacity, 100, counts=8, rule=["hebb", "projection"], trials=4)
+    seen = []
+    found = scan(patterns=lambda *given: seen.append(alike(*given)) or seen[-1])
+    assert found.table["retrieved"].tolist() == [0, 1]
+    assert (len(seen), len(np.unique(seen, axis=0))) == (8, 4)
+    np.testing.assert_equal(scan(patterns=alike, folder=tmp_path).table, found.table)
+    with pytest.raises(hf.InputError, match="other weights or patterns"):
+        scan(patterns=lambda *given: -alike(*given), folder=tmp_path)
+    for wrong in lambda count, size: 0, lambda count, size, rng: alike(size, count, rng):
+        with pytest.raises(hf.InputError, match=r"\(count, size, rng\)"):
+            scan(patterns=wrong)
+
+
+@pytest.mark.parametrize("degree", [2, 3, 5, "exp"])
+def test_the_default_temperatures_show_where_each_degree_melts(degree):
+    """With few patterns, m = tanh(m^(n - 1) / T), and a probe is retrieved while m is over 1/2."""
+    m = np.linspace(0.5, 0.999, 500)
+    edge = (m ** (0 if degree == "exp" else degree - 1) / np.arctanh(m)).max()
+    found = phase_diagram(400, counts=2, model="dense", degree=degree, max_sweeps=30)
+    assert found.halfway["temperature"][0] == pytest.approx(edge, rel=0.13)
+
+
+def test_degree_2_has_hebbs_phase_diagram():
+    found = phase_diagram(300, 0.04, model=["hopfield", "dense"], degree=2, max_sweeps=30)
+    assert np.ptp(found.halfway["temperature"]) < 0.1
+
+
+def test_capacity_is_drawn_against_size_with_a_line_for_each_degree():
+    options = {"model": "dense", "degree": [2, 3], "threshold": 1, "max_sweeps": 1, "trials": 5}
+    found = capacity([15, 20, 25], 2.0 ** np.arange(-4, 4), noise=0.01, **options)
+    figure = found.plot()
+    names = [text.get_text() for text in figure.legends[0].texts]
+    assert names == ["dense degree 2", "dense degree 3", "Theory, for no error"]
+    lines = [line for line in figure.axes[0].lines if len(line.get_xdata())]
+    held = (found.halfway["load"] * found.halfway["size"]).reshape(2, 3)
+    for degree, counts, data, theory in zip([2, 3], held, lines[::2], lines[1::2], strict=True):
+        np.testing.assert_allclose(data.get_xydata().T, [[15, 20, 25], counts])
+        assert theory.get_ydata() == pytest.approx(hf.theory.dense_capacity([15, 20, 25], degree))
+        assert theory.get_color() == data.get_color()
+    assert lines[0].get_color() != lines[2].get_color()
+    outside = capacity([15, 20], 0.05, **options | {"activity": 0.4}).plot()
+    outside.draw_without_rendering()
+    assert "outside the scan" in outside.legends[0].texts[0].get_text()
+    pyplot.close("all")

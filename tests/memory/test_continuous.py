@@ -212,7 +212,25 @@ def test_a_saddle_between_two_patterns_is_no_answer():
 
 
 def test_a_unit_that_has_not_decided_matches_nothing():
-    net = hf.ContinuousHopfield([[-1, -1, 1], [1, -1, 1]])
+    net = hf.ContinuousHopfield([[-1, -1, 1], [1, -1, 1]], rule="projection")
     out = net.recall(net.patterns)
     assert abs(out.states[:, 0]).max() < 1e-3
     assert list(out.match) == ["spurious"] * 2
+
+
+@pytest.mark.parametrize("activation", ["tanh", "arctan", "logistic"])
+def test_the_default_holds_every_pattern_that_it_accepts(activation):
+    random = np.random.default_rng(0)
+    sparse = [random.random((count, 100)) < 0.02 for count in (3, 20, 60)]
+    twins = [[1, 1, 1, 0, 0, 1], [1, 1, 0, 0, 0, 1]]
+    for patterns in (np.eye(64)[:3], np.eye(64)[:30], twins, hf.letters(12)[0], *sparse):
+        net = hf.ContinuousHopfield(patterns, activation=activation)
+        assert set(net.recall(patterns).match) == {"stored"}
+        assert net.with_weights(net.weights.copy()).stable.all()
+
+
+def test_a_weak_unit_that_holds_itself_is_still_repaired():
+    patterns = np.repeat(np.eye(40)[:3], 2, axis=1)
+    assert (
+        hf.ContinuousHopfield(patterns).recall(patterns[0] + np.eye(80)[2], reject=False).index == 0
+    )

@@ -51,3 +51,19 @@ def test_a_gif_pauses_on_the_probe_as_lined_up(tmp_path):
     with Image.open(tmp_path / "a.gif") as gif:
         durations = [gif.seek(frame) or gif.info["duration"] for frame in range(3)]
     assert durations[0] == durations[1] > durations[2]
+
+
+def test_only_the_steps_marked_as_outside_the_descent_raise_the_energy():
+    letters, names = hf.letters(16)
+    probes = [*hf.corrupt(letters, noise=0.3, rng=0), *np.roll(letters, 1, axis=2)]
+    runs = hf.Hopfield(letters, names).recall(probes, record=True, rng=0)
+    rises = {stage for run in runs for stage in run.stages[1:][np.diff(run.energies) > 0]}
+    assert "graded" in rises <= {"graded", "lined up"}
+    assert {*np.concatenate(runs.stages)} == {"probe", "lined up", "graded", "update"}
+    run = next(run for run in runs if run.stages[1] == "graded" and run.stages[-1] == "update")
+    (ax,) = hf.plot.energies(run).axes
+    descent, graded = (line.get_ydata() for line in ax.lines)
+    assert_array_equal(graded, run.energies[run.stages != "update"])
+    assert_array_equal(descent, run.energies[len(graded) - 1 :])
+    assert "outside the descent" in ax.get_legend().texts[0].get_text()
+    pyplot.close("all")

@@ -12,6 +12,7 @@ from hopfield.core.aliases import Array, Floats, Label, Mask, Seed
 from hopfield.core.errors import CapacityError, InputError, LimitError, require_room
 from hopfield.core.options import generator, known_options, whole_number
 from hopfield.core.wording import counted, printable
+from hopfield.memory.describing import require_patterns
 from hopfield.memory.kinds import KINDS, Kind
 from hopfield.memory.memory import Memory
 from hopfield.memory.scoring import stable_count, stable_sample
@@ -133,11 +134,7 @@ def check(
         raise InputError(
             f"check takes a memory, not {type(memory).__name__}; build one with hf.store or hf.load"
         )
-    if not memory.count:
-        raise InputError(
-            "a network from weights has no patterns to check; hf.stability and hf.attractors "
-            "describe it"
-        )
+    require_patterns(memory, "hf.stability and hf.attractors describe it")
     probes, random = whole_number("probes", probes), generator(rng)
     sample = memory.count if sample is None else whole_number("sample", sample)
     require_room(8 * probes * (sample + memory.size), "the probes", "lower probes=")

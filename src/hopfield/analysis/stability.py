@@ -11,8 +11,10 @@ from hopfield.core.options import known_options, one_of
 from hopfield.core.weights import Factors, Weights
 from hopfield.core.wording import counted
 from hopfield.dynamics.plan import UPDATES
+from hopfield.memory.describing import name_of
 from hopfield.memory.hopfield import Hopfield
 from hopfield.memory.memory import Memory
+from hopfield.memory.recall import EMPTY
 
 MAX_EIGENVALUE_UNITS = 2048
 
@@ -166,10 +168,12 @@ def _and_others(count: int, noun: str) -> str:
 def as_network(net_or_weights: NetworkLike) -> Hopfield:
     """The network itself, or the one that these weights make under `from_weights`' defaults."""
     if isinstance(net_or_weights, Hopfield):
+        if net_or_weights.snapshot.is_empty:
+            raise InputError(EMPTY)
         return net_or_weights
     if isinstance(net_or_weights, Memory):
         raise InputError(
-            f"this analysis does not cover a {type(net_or_weights).__name__}; "
+            f"this analysis does not cover {name_of(net_or_weights)}; "
             "give an hf.Hopfield network or a square matrix of weights"
         )
     return Hopfield.from_weights(net_or_weights)

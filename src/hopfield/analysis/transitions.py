@@ -29,12 +29,12 @@ def of_one_sweep(flips: Array, size: int, threads: int | None) -> csr_array:
     units = np.arange(size)
     bits = np.arange(len(flips))[:, None] >> units & 1
     ternary = bits @ 3**units
-    endings = np.array([math.factorial(size - visited) for visited in bits.sum(axis=1)])
+    orders_left = np.array([math.factorial(size - visited) for visited in bits.sum(axis=1)])
 
     def run(part: slice) -> csr_array:
         orders = np.zeros((part.stop - part.start, len(flips)))
         ways, queue = np.zeros(3**size, np.int32), np.empty((3**size + 1, 2), np.uint16)
-        _count_orders(flips, part.start, ternary, endings, ways, queue, orders)
+        _count_orders(flips, part.start, ternary, orders_left, ways, queue, orders)
         return csr_array(orders / math.factorial(size))
 
     parts = in_chunks(run, len(flips), _STARTS_A_CALL, threads, "Counting the orders of a sweep")
@@ -46,7 +46,7 @@ def _count_orders(
     flips: Array,
     first: int,
     ternary: Array,
-    endings: Array,
+    orders_left: Array,
     ways: Array,
     queue: Array,
     orders: Array,
@@ -55,7 +55,7 @@ def _count_orders(
 
     Part of the way through a sweep each unit is waiting, kept or flipped, and the order so far no
     longer matters. So orders merge into at most 3^N stages, which `ways` counts in base 3. Once no
-    waiting unit would change, all the `endings` of the sweep lead to the same state.
+    waiting unit would change, all the `orders_left` lead to the same state.
     """
     for row in range(len(orders)):
         start, head, tail = first + row, 0, 1
@@ -67,7 +67,7 @@ def _count_orders(
             count, ways[stage] = ways[stage], 0
             waiting, unstable = len(flips) - 1 - visited, flips[start ^ flipped]
             if not unstable & waiting:
-                orders[row, start ^ flipped] += count * endings[visited]
+                orders[row, start ^ flipped] += count * orders_left[visited]
                 continue
             while waiting:
                 bit = waiting & -waiting

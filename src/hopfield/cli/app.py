@@ -86,7 +86,6 @@ def main() -> None:
 
 
 _PHRASES = {
-    'rule=hf.rules.Hebb(scale="neurons")': "--rule hebb --scale neurons",
     "hf.store": "`hopfield store`",
     "hf.plot.weights": "--picture weights",
     "rng=": "--seed",
@@ -95,7 +94,7 @@ _PHRASES = {
 _MODEL_OF = {row.path.partition(":")[2]: row.name for row in KINDS.values()}
 # A class stays a class as a noun ("an hf.BAM"), or in a call.
 _CLASS = re.compile(rf"(?<!an )hf\.({'|'.join(_MODEL_OF)})\b(?!\.\w|\()")
-_OPTION = re.compile(r"""(?<![^\s(])([a-z_]+)=(?:"([\w-]+)"|\(([\d, ]+)\)|True|(?![\w'"]))""")
+_OPTION = re.compile(r"""(?<![^\s(])([a-z_]+)=(?:"([\w:=-]+)"|\(([\d, ]+)\)|True|(?![\w'"]))""")
 
 
 class Respelling(logging.Formatter):

@@ -9,7 +9,7 @@ from typer import Option
 import hopfield as hf
 from hopfield.cli import parameters as shared
 from hopfield.cli.console import say, say_json
-from hopfield.cli.parameters import Json, MemoryFile, refuse, spare
+from hopfield.cli.parameters import Json, MemoryFile, spare
 from hopfield.core.errors import InputError
 from hopfield.saving.atomic import writing_together
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _PICTURES = ("patterns", "weights", "network", "state-graph")
 _LABELS_SHOWN = 40
+EXERCISE_CELLS = 64
+"""Patterns with fewer cells are a textbook's exercise."""
 
 
 def info(
@@ -41,6 +43,7 @@ def info(
 ) -> None:
     """Say what a memory holds, and write out or draw its weights or patterns."""
     from hopfield.files.problems.matrices import write_matrix
+    from hopfield.memory.describing import require_patterns, settings_in_use
     from hopfield.patterns.tables import Named
 
     spare([memory_file], weights, plot, file_or_folder=patterns)
@@ -49,10 +52,11 @@ def info(
     if update and (picture or "").lower() != "state-graph":
         raise InputError('update= goes with picture="state-graph"; give that too')
     memory = hf.load(memory_file)
-    if not memory.snapshot.model.has_weights:
-        refuse(f"a {memory.model} memory, which has no weight matrix", weights=weights)
-    if not memory.count:
-        refuse("a network from weights", patterns=patterns)
+    if patterns or (weights and memory.snapshot.is_empty):
+        require_patterns(memory, "leave out patterns=")
+    if weights and not memory.snapshot.model.has_weights:
+        fix = textbook_hint(memory) or "Leave out weights=."
+        raise InputError(f"{memory.kind.title} has no weight matrix. {fix}")
     with writing_together([memory_file]):
         if weights:
             write_matrix(weights, memory.weights)
@@ -71,9 +75,8 @@ def info(
         say_json(fields | {"labels": memory.labels} | memory.settings)
         return
     say(summary(memory))
-    for name, value in {"model": memory.model, **memory.settings}.items():
-        if name != "shape":
-            say(f"{name}: {value}")
+    for name, value in {"model": memory.model, **settings_in_use(memory, str)}.items():
+        say(f"{name}: {value}")
     if labels := [str(label) for label in dict.fromkeys(memory.labels or []) if label is not None]:
         say(f"labels: {', '.join(labels[:_LABELS_SHOWN])}{', ...' * (len(labels) > _LABELS_SHOWN)}")
 
@@ -104,12 +107,18 @@ def check(
             say(line)
 
 
-if TYPE_CHECKING:
-    from hopfield.memory.memory import Memory
+def textbook_hint(memory: "Memory") -> str | None:
+    """For a few binary cells that were left to the defaults, and may well be from lecture notes."""
+    is_small = memory.kind.holds == "patterns" and memory.size < EXERCISE_CELLS
+    if memory.snapshot.model.is_named or not (is_small and memory.stored.coding):
+        return None
+    return 'For the textbook\'s network, store the patterns with rule="hebb".'
 
 
 def summary(memory: "Memory") -> str:
     """`26 patterns of 32 x 32, 26 stable`."""
+    if memory.snapshot.is_empty:
+        return f"{memory.held}; the memory is empty"
     if not memory.count:
         # The analysis of whether weights settle is for binary units.
         return memory.held if memory.is_graded else f"{memory.held}; {hf.stability(memory)}"

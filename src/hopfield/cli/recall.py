@@ -10,6 +10,7 @@ from typer import Argument, Option
 import hopfield as hf
 from hopfield.cli import parameters as shared
 from hopfield.cli.parameters import given_to, reading, refuse, sizes, spare
+from hopfield.cli.sources import typed_probes
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
 from hopfield.saving.atomic import writing_together
@@ -26,7 +27,12 @@ _ANIMATED_BY_FLIP_UP_TO = 4096
 
 def recall(
     memory_file: shared.MemoryFile,
-    probes: Annotated[list[Path], Argument(metavar="PROBE...", help="Files or folders.")],
+    probes: Annotated[
+        list[Path] | None, Argument(metavar="PROBE...", help="Files or folders.")
+    ] = None,
+    probe: Annotated[
+        list[str] | None, Option(metavar="CELLS", help='In place of a file, such as "1 -1 ? 1".')
+    ] = None,
     output: Annotated[
         str | None,
         Option(
@@ -141,7 +147,14 @@ def recall(
     # Binary probes settle what 0 means file by file, as they are read.
     meaning = zero and zero.lower()
     how["zero"], run["zero"] = (None, meaning) if memory.is_graded else (meaning, "off")
-    read = hf.read_probes(probes, memory, shape=sizes("shape", shape), reverse=reverse, **how)
+    if bool(probes) == bool(probe):
+        raise InputError("give either files of probes, or a probe's cells with probe=")
+    if probe:
+        read = typed_probes(probe, memory, reverse, shape=shape, **how)
+    else:
+        read = hf.read_probes(
+            probes or [], memory, shape=sizes("shape", shape), reverse=reverse, **how
+        )
     inputs = [memory_file, *(source.path for source in read.sources), *filter(None, [mask])]
     spare(inputs, plot, gif, file_or_folder=output)
 

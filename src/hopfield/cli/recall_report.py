@@ -36,7 +36,7 @@ def report_json(names: list[str], batches: list[Result], trace: bool) -> None:
         if run.replayed is not None:
             fields["indices"] = run.replayed
         if trace:
-            fields["energies"] = run.energies
+            fields |= {"energies": run.energies, "stages": run.stages}
             updates = _updates(run)
             fields["updates"] = updates and [update._asdict() for update in updates]
         say_json(fields)
@@ -114,7 +114,7 @@ def _updates(run: Result) -> list[Update] | None:
 def _say_trace(run: Result) -> None:
     """The network's run. Lining up comes before its sweep 0."""
     if start := int(run.alignment is not None):
-        say(f"lined up: undid {run.alignment}")
+        say(f"lined up, outside the descent: undid {run.alignment}")
     if (updates := _updates(run)) is None:
         _say_sweeps(run, start)
         return
@@ -123,7 +123,9 @@ def _say_trace(run: Result) -> None:
     noise = _ROUNDING * max(abs(cell) for row in rows for cell in row if isinstance(cell, float))
     _say_row("sweep", "unit", "field", "state", "energy")
     for row in rows:
-        _say_row(*(0 if isinstance(cell, float) and abs(cell) < noise else cell for cell in row))
+        cells = (0 if isinstance(cell, float) and abs(cell) < noise else cell for cell in row)
+        is_graded = run.stages[start + row[0]] == "graded"
+        _say_row(*cells, *[" graded, outside the descent"] * bool(is_graded))
 
 
 def _say_sweeps(run: Result, start: int) -> None:

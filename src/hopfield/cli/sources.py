@@ -1,5 +1,6 @@
 """Reading the patterns that a command names: singly, as pairs, or as sequences."""
 
+import re
 from collections.abc import Mapping
 from itertools import groupby
 from pathlib import Path
@@ -7,12 +8,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from hopfield.cli.parameters import refuse
 from hopfield.core.errors import InputError
 from hopfield.core.wording import counted
 
 if TYPE_CHECKING:
     from hopfield.core.aliases import Array, Label, Shape
     from hopfield.files.reading import PatternFiles
+    from hopfield.memory.memory import Memory
+
+_CELLS = {"?": "nan", "+": "1", "-": "-1"}
+_MARKS = r"[01?]+|[-+?]+"
+"""Cells that need nothing between them."""
 
 
 class Outputs(NamedTuple):
@@ -59,9 +66,42 @@ def read_outputs(path: Path, inputs: "PatternFiles", shape: "Shape | None", **ho
     return Outputs(read.values, read.labels)
 
 
-if TYPE_CHECKING:
-    from hopfield.core.aliases import Array
+def typed_probes(
+    texts: list[str], memory: "Memory", reverse: bool, zero: Any, **how: Any
+) -> "PatternFiles":
+    """Probes such as `1 -1 ? 1`, `[1, 0, ?, 1]` or `+-?+`, as `read_probes` would give them."""
     from hopfield.files.reading import PatternFiles
+    from hopfield.files.sources import Source, with_unknown
+    from hopfield.files.text.tables import TableStyle
+
+    refuse("probe=", **how)
+    cued, sources = memory.stored.answers if reverse else memory.stored.cues, []
+    for place, text in enumerate(texts, 1):
+        name = "probe" + f" {place}" * (len(texts) > 1)
+        words = re.findall(r"[^\s,;()\[\]]+", text.replace("\N{MINUS SIGN}", "-"))
+        if (
+            not memory.is_graded
+            and len(words) != cued.size
+            and re.fullmatch(_MARKS, "".join(words))
+        ):
+            words = list("".join(words))
+        try:
+            cells = np.array([float(_CELLS.get(word, word)) for word in words])
+        except ValueError:
+            raise InputError(
+                f'{name} must be numbers, with ? if unknown, as in "1 -1 ? 1"'
+            ) from None
+        if len(cells) != cued.size:
+            raise InputError(
+                f"{name} has {counted(len(cells), 'cell')}, but this memory's patterns have "
+                f"{cued.size:,}; type ? for each that is unknown"
+            )
+        cells = cells.reshape(1, *cued.shape)
+        if not memory.is_graded and cued.coding:
+            signs = cued.coding.read_probes(cells[0], zero, name)[None]
+            cells = with_unknown(signs > 0, signs == 0)
+        sources.append(Source(Path(name), cells, TableStyle()))
+    return PatternFiles(np.concatenate([source.values for source in sources]), sources)
 
 
 def with_subfolders(paths: list[Path]) -> list[Path]:

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from typer import Argument, Option
 
 import hopfield as hf
 from hopfield.cli import parameters as shared
 from hopfield.cli.console import say
-from hopfield.cli.info import summary
+from hopfield.cli.info import EXERCISE_CELLS, summary, textbook_hint
 from hopfield.cli.parameters import choices, given, given_to, reading, refuse, sizes
 from hopfield.cli.sources import Outputs, read_complete, read_outputs, sequences_in, with_subfolders
 from hopfield.core.errors import InputError
 from hopfield.core.options import option_names
+from hopfield.core.progress import log
 from hopfield.memory.kinds import KINDS, holding
+from hopfield.rules.registry import chosen_rule
 from hopfield.saving.atomic import locked
 from hopfield.saving.targets import is_stream, status_of
 
@@ -28,8 +30,6 @@ _FOR_PATTERNS, _FOR_PAIRS, _ORDERED = (
     holding("frames"),
 )
 _AUTO_FOR_PAIRS, _AUTO_FOR_WEIGHTS = "hetero", "hopfield"
-_LONG_ROW = 64
-"""A lone pattern with fewer cells is a textbook's exercise."""
 
 PerUnit = Annotated[
     str | None,
@@ -100,9 +100,11 @@ def store(
     model, pattern_shape = model.lower(), sizes("shape", shape)
     modern = given(similarity=similarity, separation=separation, beta=beta)
     of_columns = scale and not rule and (model == "modern" or scale.lower() == "columns")
+    if scale and not (rule or of_columns):
+        raise InputError('scale= goes with rule="hebb"; add that, or leave it out')
     settings = {
-        "rule": _rule(rule, None if of_columns else scale),
-        "scale": scale.lower() if scale and of_columns else None,
+        "rule": chosen_rule(rule.lower(), scale.lower()) if rule and scale else rule,
+        "scale": scale if of_columns else None,
         "units": units,
         "tie": tie,
         "degree": degree,
@@ -121,9 +123,9 @@ def store(
     if from_weights:
         kind = KINDS.get(_AUTO_FOR_WEIGHTS if model == "auto" else model)
         refuse("from_weights=", outputs=outputs)
-        if kind is None or not (build := getattr(kind.cls, "from_weights", None)):
+        if kind is None or not kind.takes_weights:
             raise InputError("model= has no use with from_weights=; leave it out")
-        settings["shape"] = pattern_shape
+        build, settings["shape"] = cast(Any, kind.cls).from_weights, pattern_shape
         settings = given_to("from_weights=", option_names(build), **settings)
         memory = build(read_matrix(from_weights, array), **settings)
     else:
@@ -150,7 +152,19 @@ def store(
     with locked(output):
         _check_output(output, [], force)
         memory.save(output)
+    for notice in filter(None, [_rule_notice(memory), textbook_hint(memory)]):
+        log.info("%s", notice)
     say(f"{output}: {summary(memory)}")
+
+
+def _rule_notice(memory: "Memory") -> str | None:
+    """Which rule made the weights, and Hebb's scale if the user left that open."""
+    from hopfield.memory.describing import settings_in_use
+
+    if (rule := settings_in_use(memory, str).get("rule")) in (None, "default"):
+        return None
+    why = ', divided by the number of patterns; scale="none" gives the plain sum' * (rule == "hebb")
+    return f"Rule: {rule}{why}."
 
 
 def _check_output(output: Path, inputs: Iterable[Path | None], force: bool) -> None:
@@ -166,7 +180,7 @@ def _refuse_lone_row(read: "PatternFiles") -> None:
     """Many programs save all their patterns, or their weights, as one long row."""
     source, shape = read.sources[0], read.values.shape
     is_unnamed = source.bare or (source.drawn and not read.labels)
-    if is_unnamed and len(shape) == 2 and shape[0] == 1 and shape[1] >= _LONG_ROW:
+    if is_unnamed and len(shape) == 2 and shape[0] == 1 and shape[1] >= EXERCISE_CELLS:
         raise InputError(
             f"{source.path}: is one row of {shape[1]:,} numbers, which may be several patterns, or "
             f"weights; give one pattern's size with shape=, which is {shape[1]} if it is just one"
@@ -182,14 +196,6 @@ def _typed(text: str | None) -> Any:
     except ValueError:
         return Path(text)
     return numbers[0] if len(numbers) == 1 else numbers
-
-
-def _rule(name: str | None, scale: Any) -> Any:
-    if scale is None:
-        return name
-    if (name or "").lower() != "hebb":
-        raise InputError('scale= goes with rule="hebb"; add that, or leave it out')
-    return hf.rules.Hebb(scale.lower())
 
 
 def _pairs(

@@ -25,6 +25,7 @@ class Descent:
         self._arrived: Mask | None = None
         """The probes that a relaxation has taken to a goal. They need nothing more."""
         self._goal_energy = 0.0
+        self._graded = np.zeros(len(probes), int)
 
     def run(self, held: Mask | None = None, relaxation: Relaxation | None = None) -> None:
         """Descend, with the `held` cells fixed. Any `relaxation` comes first."""
@@ -33,6 +34,7 @@ class Descent:
         left: Mask | slice = slice(None)
         if relaxation is not None:
             arrived = self._relax_in_stages(relaxation, free, partial)
+            self._graded = self.batch.sweeps.copy()
             if self._arrived is not None and not has_zero(arrived):
                 return
             left = ~arrived
@@ -60,6 +62,7 @@ class Descent:
         else:
             ends["trajectory"], ends["energies"] = self.recorder.runs()
             ends["energy"] = np.array([run[-1] for run in ends["energies"]])
+            ends["graded_steps"] = self._graded
             if self.plan.record == "updates":
                 ends["updates"] = self.recorder.updates
         return ends
@@ -139,7 +142,8 @@ def new_batch(landscape: Landscape, plan: Plan, probes: Signs, seeds: Array) -> 
     states, caches, free = probes.copy(), np.empty(0), np.empty(probes.shape, bool)
     streams, cursors = np.empty(count, np.uint64), np.zeros(count, int)
     sweeps, status, periods = np.zeros(count, int), np.zeros(count, np.int8), np.zeros(count, int)
-    seen = np.zeros((count, REMEMBERED_STATES if plan.kind.deterministic else 0), np.uint64)
+    can_cycle = plan.kind.deterministic and not plan.temperature
+    seen = np.zeros((count, REMEMBERED_STATES * can_cycle), np.uint64)
     is_logged = plan.record == "updates"
     logs = np.full((count, len(plan.order), 3), -1.0) if is_logged else np.empty((count, 0, 3))
     return Batch(

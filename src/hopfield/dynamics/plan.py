@@ -36,7 +36,7 @@ class UpdateScheme(NamedTuple):
     """
 
     name: str
-    argument: Callable[[Array], object] = np.ndarray.copy
+    argument: Callable[[Array], Any] = np.ndarray.copy
     deterministic: bool = False
     fills_first: bool = True
     simultaneous: bool = False
@@ -98,10 +98,10 @@ class Plan:
         """The plan for a network of `size` units, from the user's options."""
         temperatures: tuple[float, ...] = (0.0,)
         if temperature is not None:
-            update = _implied("temperature", "async", update)
+            update = _implied("temperature", update, "async", "sync")
             temperatures, max_sweeps = _schedule(temperature, max_sweeps)
         if order is not None:
-            update = _implied("order", "sequential", update)
+            update = _implied("order", update, "sequential")
         if record is not False and one_of("record", record, (False, True, "updates")) == "updates":
             _require_traceable(size)
         name = default if update is None else one_of("update", update, UPDATES)
@@ -128,9 +128,10 @@ class Plan:
     def dynamics(self, divisor: float) -> "Dynamics":
         """A dynamics with work space of its own, for one thread."""
         if self.temperature:
-            from hopfield.dynamics.updates import Thermal
+            from hopfield.dynamics.updates import Little, Thermal
 
-            return Thermal(self.order.copy(), np.array(self.temperatures) * divisor)
+            heated = Little if self.kind.simultaneous else Thermal
+            return heated(self.kind.argument(self.order), np.array(self.temperatures) * divisor)
         return self.kind.build(self.order)
 
 
@@ -139,10 +140,12 @@ def sweep_limit(max_sweeps: int | None, default: int = DEFAULT_MAX_SWEEPS) -> in
     return default if max_sweeps is None else min(whole_number("max_sweeps", max_sweeps, 0), 2**62)
 
 
-def _implied(option: str, implied: str, update: str | None) -> str:
-    if update not in (None, implied):
-        raise InputError(f'{option}= goes with update="{implied}", not "{update}"; leave one out')
-    return implied
+def _implied(option: str, update: str | None, *allowed: str) -> str:
+    """The dynamics that goes with an option; the first of those allowed, if none was given."""
+    if update not in (None, *allowed):
+        names = " or ".join(f'update="{name}"' for name in allowed)
+        raise InputError(f'{option}= goes with {names}, not "{update}"; leave one out')
+    return update or allowed[0]
 
 
 def _schedule(temperature: Any, max_sweeps: int | None) -> tuple[tuple[float, ...], int | None]:

@@ -1,7 +1,7 @@
 """The dynamics: which units take their turn in a sweep, and in what order."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hopfield.core.aliases import Array
 from hopfield.dynamics.units import (
@@ -65,17 +65,22 @@ class Synchronous(NamedTuple):
     decided: Array
 
     def sweep(self, storage: Storage, probe: Probe) -> int:
-        for unit in range(len(probe.state)):
-            self.decided[unit] = probe.state[unit]
-            if probe.free[unit]:
-                field = field_of(storage, probe, unit)
-                self.decided[unit] = wanted(probe, unit, field)
-                note(probe, unit, unit, field, self.decided[unit])
-        outcome = QUIET
-        for unit in range(len(probe.state)):
-            if put(storage, probe, unit, self.decided[unit]):
-                outcome = CHANGED
-        return outcome
+        return _update_together(storage, probe, self.decided, 0.0)
+
+
+class Little(NamedTuple):
+    """Stochastic units that all decide from the old state (Little 1974).
+
+    A unit goes up with probability 1 / (1 + exp(-2 h / T)), or for 0/1 units 1 / (1 + exp(-h / T)).
+    `temperatures` are as in `Thermal`.
+    """
+
+    decided: Array
+    temperatures: Array
+
+    def sweep(self, storage: Storage, probe: Probe) -> int:
+        _update_together(storage, probe, self.decided, _of_this_sweep(self.temperatures, probe))
+        return CHANGED
 
 
 class Greedy(NamedTuple):
@@ -118,7 +123,7 @@ class Thermal(NamedTuple):
 
     def sweep(self, storage: Storage, probe: Probe) -> int:
         shuffle(probe.stream, self.order)
-        temperature = self.temperatures[min(probe.sweeps[0], len(self.temperatures) - 1)]
+        temperature = _of_this_sweep(self.temperatures, probe)
         if temperature == 0:
             # A quiet sweep does not end the run, since a warmer one may follow.
             update_in_order(storage, probe, self.order)
@@ -136,6 +141,29 @@ class Thermal(NamedTuple):
                 note(probe, step, unit, field, state)
                 put(storage, probe, unit, state)
         return CHANGED
+
+
+@helper
+def _update_together(storage: Storage, probe: Probe, decided: Array, temperature: float) -> int:
+    for unit in range(len(probe.state)):
+        decided[unit] = probe.state[unit]
+        if probe.free[unit]:
+            field = field_of(storage, probe, unit)
+            decided[unit] = wanted(probe, unit, field)
+            if temperature:
+                cost = field * (1 - probe.off_value) / temperature
+                decided[unit] = -1 if _leaves(cost, random_share(probe.stream)) else 1
+            note(probe, unit, unit, field, decided[unit])
+    outcome = QUIET
+    for unit in range(len(probe.state)):
+        if put(storage, probe, unit, decided[unit]):
+            outcome = CHANGED
+    return outcome
+
+
+@helper
+def _of_this_sweep(temperatures: Array, probe: Probe) -> Any:
+    return temperatures[min(probe.sweeps[0], len(temperatures) - 1)]
 
 
 @helper

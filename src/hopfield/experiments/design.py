@@ -14,10 +14,10 @@ from hopfield.core.options import numbers, positive_number, real_number, whole_n
 from hopfield.core.threads import cached, single_threaded_blas
 from hopfield.core.version import __version__
 from hopfield.dynamics.plan import Plan
-from hopfield.experiments.draws import OwnPatterns, RandomPatterns, Source, padded
+from hopfield.experiments.draws import DrawnPatterns, OwnPatterns, RandomPatterns, Source, padded
 from hopfield.experiments.measures import Measures
 from hopfield.experiments.trials import Condition, Setup
-from hopfield.experiments.variants import Variant
+from hopfield.experiments.variants import Variant, takes_arguments
 from hopfield.memory.memory import Memory
 from hopfield.patterns.samples import corrupt
 from hopfield.rules.base import seed_of
@@ -34,6 +34,7 @@ class Design:
     source: Source
     setups: list[Setup]
     trials: int
+    noise: list[float]
 
     @classmethod
     def checked(
@@ -68,13 +69,14 @@ class Design:
             require_room(16 * size * probes, "one trial's probes", "lower probes=")
             flips = sorted({round(share * size) for share in shares})
             conditions = tuple(itertools.starmap(Condition, itertools.product(flips, heats)))
-            setups.append(Setup(model, size, count, conditions, *shared))
+            unit = model.model.published_temperature(size) if model.model and max(heats) else 1
+            setups.append(Setup(model, size, count, conditions, *shared, unit))
         for model in models:
             Plan.checked(1, update=model.update, temperature=max(heats) or None, max_sweeps=1)
         paired = isinstance(source, OwnPatterns) and source.outputs
         if paired and not all(model.takes_pairs for model in models):
             raise InputError('outputs= needs a memory of pairs, such as model="hetero"')
-        return cls(experiment, source, setups, whole_number("trials", trials))
+        return cls(experiment, source, setups, whole_number("trials", trials), shares)
 
     @property
     def models(self) -> list[Variant]:
@@ -92,7 +94,7 @@ class Design:
         """All that the results depend on, as plain values."""
         first = self.setups[0]
         own = [setup for setup in self.setups if setup.model is first.model]
-        return {
+        settings = {
             "experiment": self.experiment,
             "version": __version__,
             "seed": first.seed,
@@ -105,7 +107,12 @@ class Design:
             "probes": first.probes,
             "threshold": first.threshold,
             "max_sweeps": first.max_sweeps,
-        } | ({} if self.likeness == "overlap" else {"threshold_of": self.likeness})
+        }
+        if self.threshold_of != "overlap":
+            settings["threshold_of"] = self.threshold_of
+        if any(setup.temperature_unit != 1 for setup in self.setups):
+            settings["temperature_unit"] = "degree / size"
+        return settings
 
     @property
     def measures(self) -> tuple[str, ...]:
@@ -113,14 +120,16 @@ class Design:
         return self.setups[0].measures.names
 
     @property
-    def likeness(self) -> str:
+    def threshold_of(self) -> str:
         """The measure that `threshold` applies to: "overlap" or "correlation"."""
-        return self.setups[0].measures.likeness
+        return self.setups[0].measures.threshold_of
 
-    def by_variance(self) -> Self:
-        """The same trials, as a folder from release 0.1 measured them."""
-        measures = Measures("overlap", by_variance=True)
-        return replace(self, setups=[replace(setup, measures=measures) for setup in self.setups])
+    def as_begun(self, saved: dict[str, Any]) -> Self:
+        """A folder from an earlier release keeps the measure and the temperatures of its trials."""
+        earlier: dict[str, Any] = {} if "temperature_unit" in saved else {"temperature_unit": 1}
+        if "threshold_of" not in saved and self.threshold_of != "overlap":
+            earlier["measures"] = Measures("overlap", by_variance=True)
+        return replace(self, setups=[replace(setup, **earlier) for setup in self.setups])
 
     @cached
     def saved_settings(self) -> dict[str, Any]:
@@ -133,6 +142,9 @@ class Design:
         That tells an edited function from the old one, where its name would not.
         """
         prints, trial = [], np.zeros(1, np.int64)
+        if isinstance(self.source, DrawnPatterns):
+            for setup in (self.setups[0], self.setups[-1]):
+                prints.append(self.source.draw(setup.seeds(trial), setup.size, setup.count).digest)
         for model in (model for model in self.models if not model.is_ours):
             own = [setup for setup in self.setups if setup.model is model]
             for setup in dict.fromkeys([own[0], own[-1]]):
@@ -153,13 +165,17 @@ def source_from(patterns: Any, outputs: Any, activity: float) -> Source:
     """The source that `patterns=`, `outputs=` and `activity=` stand for."""
     if not 0 < real_number("activity", activity, most=1) < 1:
         raise InputError("activity= must lie between 0 and 1, or all the patterns are the same")
+    if outputs is not None and (patterns is None or callable(patterns)):
+        raise InputError("outputs= goes with an array of patterns=, the inputs; give both")
     if patterns is None:
-        if outputs is not None:
-            raise InputError("outputs= goes with patterns=, the inputs; give both")
         return RandomPatterns(float(activity))
     if activity != 0.5:
         raise InputError("activity= is for random patterns; leave it out, or leave out patterns=")
-    return OwnPatterns.read(patterns, outputs)
+    if not callable(patterns):
+        return OwnPatterns.read(patterns, outputs)
+    if not takes_arguments(patterns, 3):
+        raise InputError("a function given as patterns= must take (count, size, rng)")
+    return DrawnPatterns(patterns)
 
 
 def grid_from(

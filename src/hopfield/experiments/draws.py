@@ -4,6 +4,7 @@ A NumPy Generator takes longer to seed than a small trial takes to run, so these
 """
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeAlias
 
@@ -12,6 +13,7 @@ import numpy as np
 from hopfield.core.aliases import Array, Signs
 from hopfield.core.errors import InputError
 from hopfield.core.options import finite_numbers
+from hopfield.core.wording import describe_shape
 from hopfield.experiments.ensemble import LANES
 from hopfield.kernels.compiled import kernel
 from hopfield.kernels.streams import random_below, random_bits, random_share, scramble
@@ -63,9 +65,12 @@ class OwnPatterns:
         """The patterns of the one trial in `seeds`: `count` different rows, in a random order."""
         return self.subset(random_order(seeds[0], len(self.rows))[:count])
 
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(np.ascontiguousarray(self.rows).data).hexdigest()
+
     def describe(self) -> dict[str, Any]:
-        digest = hashlib.sha256(np.ascontiguousarray(self.rows).data).hexdigest()
-        described = {"kind": "own", "shape": list(self.rows.shape), "sha256": digest}
+        described = {"kind": "own", "shape": list(self.rows.shape), "sha256": self.digest}
         return described | ({"outputs": self.outputs.describe()} if self.outputs else {})
 
     def subset(self, picked: Array) -> Self:
@@ -74,8 +79,27 @@ class OwnPatterns:
         return replace(self, rows=self.rows[picked], outputs=outputs)
 
 
-Source: TypeAlias = RandomPatterns | OwnPatterns
+@dataclass(frozen=True, eq=False)
+class DrawnPatterns:
+    """Those that the user's `function(count, size, rng)` makes."""
 
+    function: Callable[[int, int, np.random.Generator], Any]
+
+    def draw(self, seeds: Array, size: int, count: int) -> OwnPatterns:
+        """The patterns of the one trial in `seeds`."""
+        drawn = OwnPatterns.read(self.function(count, size, np.random.default_rng(seeds[0])))
+        if drawn.rows.shape != (count, size):
+            raise InputError(
+                f"patterns= gave {describe_shape(drawn.rows.shape)} cells; as a function it is "
+                f"called with (count, size, rng), and must give {count} patterns of {size} here"
+            )
+        return drawn
+
+    def describe(self) -> dict[str, Any]:
+        return {"kind": "drawn"}
+
+
+Source: TypeAlias = RandomPatterns | OwnPatterns | DrawnPatterns
 
 _LOW_BITS = np.uint64(0x0101010101010101)
 

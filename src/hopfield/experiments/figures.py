@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,8 +14,8 @@ from hopfield.core.errors import InputError
 from hopfield.core.options import one_of
 from hopfield.experiments.draws import RandomPatterns
 from hopfield.experiments.variants import Variant
+from hopfield.models.base import Theory
 from hopfield.plot.style import COLORS, INK, PAPER, figure_and_axes, fit_titles, new_figure, plain
-from hopfield.rules import Hebb
 
 if TYPE_CHECKING:
     from hopfield.experiments.measurements import ColumnDict, Experiment
@@ -28,6 +29,16 @@ AXIS_NAMES = {
     "correlation": "Final correlation",
 }
 _CURVE_NAMES = {"model": "{}", "size": "N = {:,}", "load": "load {:.3g}", "noise": "noise {:.3g}"}
+_CAPACITIES: dict[Theory, tuple[str, Callable[[Variant, int], float]]] = {
+    "hebb": ("Hebb's capacity, 0.138 N", lambda *_: theory.capacity()),
+    "gardner": ("Gardner's bound, 2 N", lambda *_: theory.gardner_bound()),
+    "bam": ("BAM capacity, 0.2 N", lambda *_: theory.bam_capacity()),
+    "dense": (
+        "Theory, for no error",
+        lambda model, size: theory.dense_capacity(size, model.options["degree"]) / size,
+    ),
+}
+"""Each theory's name in a legend, and the load that it predicts for a model at a size."""
 _MARKERS = "os^Dv<>P"
 _LINES = "--", ":", "-."
 _LOGARITHMIC_FROM = 50
@@ -36,22 +47,21 @@ _MOST_IN_A_LEGEND = 24
 
 def draw(result: "Experiment", ax: Axes | None, measure: str | None) -> Figure:
     """See `Experiment.plot`."""
-    one_of(
-        "measure", measure, (None, *(name for name in AXIS_NAMES if name in result.design.measures))
-    )
-    likeness = result.design.likeness
+    design, is_capacity = result.design, result.scanned == "load"
+    known = [name for name in AXIS_NAMES if name in design.measures] + ["capacity"] * is_capacity
+    one_of("measure", measure, (None, *known))
     if result.scanned == "temperature":
-        return _draw_phases(result, ax, measure or likeness)
-    measures = [measure or "retrieved"] if ax or measure else ["retrieved", likeness]
+        return _draw_phases(result, ax, measure or design.threshold_of)
+    if is_capacity and len(design.models) > 1 and np.ptp(result.table["size"]):
+        measure = measure or "capacity"
+    measures = [measure or "retrieved"] if ax or measure else ["retrieved", design.threshold_of]
     figure, panels = _panels(ax, len(measures), extra_width=1.8)
     for panel, name in zip(panels, measures, strict=True):
-        _draw_curves(result, panel, name)
-    handles, labels = _legend_entries(panels)
-    place: dict[str, Any] = {"frameon": False, "fontsize": "small"}
-    if ax:
-        ax.legend(handles, labels, **place)
-    else:
-        figure.legend(handles, labels, loc="outside right upper", **place)
+        if name == "capacity":
+            _draw_capacities(result, panel)
+        else:
+            _draw_curves(result, panel, name)
+    _add_legend(figure, panels, ax, "outside right upper")
     return figure
 
 
@@ -77,25 +87,56 @@ def _panels(ax: Axes | None, count: int, extra_width: float) -> tuple[Figure, li
     return figure, panels
 
 
-def _legend_entries(panels: list[Axes]) -> tuple[list[Any], list[str]]:
-    entries = {line.get_label(): line for panel in panels for line in panel.get_lines()}
-    labels = [str(label) for label in entries if not str(label).startswith("_child")]
-    return [entries[label] for label in labels[:_MOST_IN_A_LEGEND]], labels[:_MOST_IN_A_LEGEND]
+def _add_legend(
+    figure: Figure, panels: list[Axes], ax: Axes | None, place: str, columns: int = 1
+) -> None:
+    """One for all the panels, with the theory last. It lies within axes of the user's own."""
+    lines = {line.get_label(): line for panel in panels for line in panel.get_lines()}
+    named = [line for label, line in lines.items() if not str(label).startswith("_child")]
+    named = sorted(named, key=lambda line: line.get_color() == INK)[:_MOST_IN_A_LEGEND]
+    style: dict[str, Any] = {"frameon": False, "fontsize": "small"}
+    style |= {} if ax else {"loc": place, "ncols": columns}
+    (ax or figure).legend(named, [str(line.get_label()) for line in named], **style)
+
+
+def _draw_capacities(result: "Experiment", ax: Axes) -> None:
+    """The count at which half the probes are retrieved, for each model and share of noise."""
+    found, shares = result.halfway, result.design.noise
+    # Noise is whole cells, so a size has the share that is nearest to the one asked for.
+    for at, (model, noise) in enumerate(itertools.product(result.design.models, shares)):
+        flips = np.rint(found["noise"] * found["size"])
+        rows = (found["model"] == model.label) & (flips == np.rint(noise * found["size"]))
+        sizes, label = found["size"][rows], plain(model.label, 60)
+        counts = {f"count{end}": found[f"load{end}"][rows] * sizes for end in ("", "_low", "_high")}
+        label += f", noise {noise:.3g}" * (len(shares) > 1)
+        label += " (partly outside the scan)" * bool(np.isnan(counts["count"]).any())
+        draw_curve(ax, counts | {"size": sizes}, "size", "count", at, label)
+        if theory_name := _theory_of(result, model):
+            words, load = _CAPACITIES[theory_name]
+            predicted = [load(model, size) * size for size in sizes.tolist()]
+            ax.plot(sizes, predicted, "--", color=COLORS[at % 6], linewidth=1)
+            ax.plot([], "--", color=INK, linewidth=1, label=words)
+    if np.isnan(found["load"]).all():
+        ax.set_ylim(1, 2 * result.table["count"].max())
+    ax.set(xscale="log", yscale="log", xlabel="Units, N", ylabel="Capacity (patterns)")
+    ax.set_xticks(sizes, [f"{size:,}" for size in sizes])
+    ax.set_xticks([], minor=True)
 
 
 def _draw_curves(result: "Experiment", ax: Axes, measure: str) -> None:
-    along = result.scanned
-    marks: dict[str, float] = {}
+    along, steps = result.scanned, result.table[result.scanned]
+    marks: dict[str, dict[float, str]] = {}
     models = {model.label: model for model in result.design.models}
     for at, (curve, label) in enumerate(zip(result.curves(), _curve_labels(result), strict=True)):
         draw_curve(ax, curve, along, measure, at, label)
-        if _has_theory(result):
-            marks |= _predictions(models[curve["model"][0]], curve, along)
-    steps = result.table[along]
-    for (label, step), style in zip(marks.items(), itertools.cycle(_LINES)):
+        words, step = _prediction(result, models[curve["model"][0]], curve)
         if steps.min() / 2 <= step <= steps.max() * 1.25:
-            ax.axvline(step, color=INK, linestyle=style, linewidth=1, label=label)
-    textbook = _has_theory(result) and any(map(_is_hebbian, models.values()))
+            marks.setdefault(words, {})[step] = COLORS[at % 6]
+    for (words, colours), style in zip(marks.items(), itertools.cycle(_LINES)):
+        ax.plot([], color=INK, linestyle=style, linewidth=1, label=words)
+        for step, colour in colours.items():
+            ax.axvline(step, color=colour if len(colours) > 1 else INK, ls=style, linewidth=1)
+    textbook = any(_theory_of(result, model) == "hebb" for model in models.values())
     if textbook and (along, measure) == ("load", "overlap") and steps.min() < theory.capacity():
         loads = np.linspace(steps.min(), min(steps.max(), theory.capacity()), 40)
         ax.plot(loads, theory.overlap(loads), color=INK, label="Replica-symmetric overlap")
@@ -121,22 +162,14 @@ def _curve_labels(result: "Experiment") -> list[str]:
     ]
 
 
-def _predictions(model: Variant, curve: "ColumnDict", along: str) -> dict[str, float]:
-    """Where theory says that this curve falls."""
-    size, load, degree = int(curve["size"][0]), curve["load"][0], model.options.get("degree")
-    if along == "noise":
-        edge = (1 - theory.basin_edge(load)) / 2
-        return (
-            {f"Hebb, after Amari and Maginu, load {load:.3g}": edge} if _is_hebbian(model) else {}
-        )
-    if _is_hebbian(model):
-        return {f"Hebb's capacity, {theory.capacity():.3f}": theory.capacity()}
-    if model.name == "bam" and isinstance(model.rule, Hebb):
-        return {f"BAM capacity, {theory.bam_capacity():.4f}": theory.bam_capacity()}
-    if model.name == "dense" and isinstance(degree, int):
-        errorless = theory.dense_capacity(size, degree) / size
-        return {f"No error: degree {degree}, N = {size:,}": errorless}
-    return {"Gardner's bound": theory.gardner_bound()} if model.name == "hopfield" else {}
+def _prediction(result: "Experiment", model: Variant, curve: "ColumnDict") -> tuple[str, float]:
+    """Where theory says that this curve falls, or NaN."""
+    name = _theory_of(result, model)
+    if name and result.scanned == "load":
+        words, load = _CAPACITIES[name]
+        return words, load(model, int(curve["size"][0]))
+    edge = theory.basin_edge(curve["load"][0]) if name == "hebb" else math.nan
+    return "Hebb, after Amari and Maginu", (1 - edge) / 2
 
 
 def _draw_phases(result: "Experiment", ax: Axes | None, measure: str) -> Figure:
@@ -154,12 +187,19 @@ def _draw_phases(result: "Experiment", ax: Axes | None, measure: str) -> Figure:
         panel.set(xlabel=AXIS_NAMES["load"], ylabel=AXIS_NAMES["temperature"])
         panel.set(xlim=edges[0][[0, -1]], ylim=edges[1][[0, -1]])
         panel.set_title(f"{plain(model.label, 200)}, N = {size:,}", fontsize="medium")
-        if _has_theory(result) and _is_hebbian(model) and model.rule.scale == "neurons":
+        if _has_hebbs_phases(result, model):
             _draw_phase_lines(panel, edges[0][-1])
         _draw_halfway(panel, result.halfway, model.label, size)
-        panel.legend(frameon=False, fontsize="x-small", loc="center right")
+    _add_legend(figure, panels, ax, "outside lower center", columns=2)
     figure.colorbar(mesh, ax=panels, label=_name_of(result, measure)).ax.set_ylim(0, 1)
     return fit_titles(figure)
+
+
+def _has_hebbs_phases(result: "Experiment", model: Variant) -> bool:
+    """Hebb's rule with 1/N has them, and so has degree 2 on the papers' scale."""
+    if _theory_of(result, model) == "dense":
+        return model.options["degree"] == 2 and "temperature_unit" in result.settings
+    return _theory_of(result, model) == "hebb" and model.rule.scale == "neurons"
 
 
 def _draw_phase_lines(ax: Axes, highest_load: float) -> None:
@@ -188,9 +228,5 @@ def _edges(centres: Any) -> Any:
     return np.array([max(centres[0] - halves[0], 0), *inner, centres[-1] + halves[-1]])
 
 
-def _has_theory(result: "Experiment") -> bool:
-    return result.design.source == RandomPatterns()
-
-
-def _is_hebbian(model: Variant) -> bool:
-    return model.name == "hopfield" and model.has_plain_hebb
+def _theory_of(result: "Experiment", model: Variant) -> Theory | None:
+    return model.theory if result.design.source == RandomPatterns() else None

@@ -97,7 +97,7 @@ def _claim(folder: FilePath, settings: dict[str, Any]) -> None:
         return
     # The version only records which release began the folder.
     wanted = json.loads(text) | {"version": saved.get("version")}
-    wanted.setdefault("threshold_of", None)
+    wanted |= {name: None for name in ("threshold_of", "temperature_unit") if name not in wanted}
     if "fingerprints" in saved:
         del wanted["digests"]  # Releases before 0.3 told the user's functions apart in another way.
     for name, value in wanted.items():
@@ -121,7 +121,7 @@ def _as_text(settings: dict[str, Any]) -> str:
 
 def _change(name: str, saved: dict[str, Any], value: Any) -> str:
     if name == "digests":
-        return "your function now builds other weights from the same patterns"
+        return "your function now gives other weights or patterns"
     if name == "threshold_of":
         return "one has the correlation, and the other the overlap of release 0.1"
     told = f"{name} was {json.dumps(saved.get(name))}, and is now {json.dumps(value)}"

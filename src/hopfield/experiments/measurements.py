@@ -95,8 +95,9 @@ class Experiment:
 
         Args:
             ax: the axes to draw on; by default, those of a new figure.
-            measure: "retrieved", "overlap" or, if the table has it, "correlation" draws
-                that alone.
+            measure: "retrieved", "overlap" or, if the table has it, "correlation" draws that
+                alone. "capacity" draws the patterns held against the size, with a line for each
+                model. That is the default where `capacity` had several sizes and several models.
 
         Returns:
             The Matplotlib figure.

@@ -20,24 +20,24 @@ UNIT = 10**6
 
 @dataclass(frozen=True)
 class Measures:
-    """The threshold applies to `likeness`.
+    """`threshold_of` names the measure that the threshold applies to.
 
     For biased patterns, a folder from release 0.1 shows an overlap `by_variance`:
     1 - mean((s - x)^2) / (2 variance).
     """
 
-    likeness: str
+    threshold_of: str
     by_variance: bool = False
 
     @property
     def names(self) -> tuple[str, ...]:
         """What a trial yields."""
         names = ("retrieved", "overlap", "sweeps")
-        return names if self.likeness == "overlap" else (*names, self.likeness)
+        return names if self.threshold_of == "overlap" else (*names, self.threshold_of)
 
     def compared(self, states: Array, patterns: Array) -> dict[str, Floats]:
         """How like its own pattern each state is. Binary ones are both rows of -1/+1."""
-        if self.likeness == "overlap":
+        if self.threshold_of == "overlap":
             return {
                 "overlap": 1 - 2 * np.count_nonzero(states != patterns, axis=1) / patterns.shape[1]
             }

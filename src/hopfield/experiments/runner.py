@@ -34,7 +34,8 @@ def run(
     if scheduler is not None:
         # Without the extra this fails, and should do so before a folder is made.
         from hopfield.experiments.cluster import on_cluster
-    design = design if folder is None else _as_begun(design, folder)
+    if folder is not None and (saved := saved_settings(folder)):
+        design = design.as_begun(saved)
     ledger = _Ledger(design, folder)
     with ExitStack() as stack:
         if folder is not None:
@@ -53,14 +54,6 @@ def run(
     if folder is not None:
         result.save(folder)
     return result
-
-
-def _as_begun(design: Design, folder: FilePath) -> Design:
-    """Saved trials keep no states to measure anew, so a folder keeps the measure it began with."""
-    saved = saved_settings(folder)
-    if saved is None or "threshold_of" in saved or design.likeness == "overlap":
-        return design
-    return design.by_variance()
 
 
 class _Ledger:

@@ -74,7 +74,8 @@ def capacity(
         rule: a name, an object or a function; "hebb" by default, and None for the memory's own.
         degree: of a dense memory.
         update: the dynamics. This and the three above take a list too, or a dict with labels.
-        patterns, outputs: your own, from which each trial picks at random.
+        patterns, outputs: your own, from which each trial picks at random. `patterns` may also be
+            a function `draw(count, size, rng)`, which makes each trial's from that Generator.
         activity: the share of a random pattern's cells that are on.
         trials: at each point. Each has fresh patterns in a fresh memory.
         probes: in each trial, each from another stored pattern.
@@ -143,13 +144,14 @@ def phase_diagram(
     """Where a pattern survives heat: the overlap after `max_sweeps`, by load and temperature.
 
     Hebb's rule is scaled by 1/N unless it states another scale, as in the phase diagram of Amit,
-    Gutfreund and Sompolinsky (1985).
+    Gutfreund and Sompolinsky (1985). Likewise a dense memory of degree n has the papers' energy,
+    -(N / n) times the sum of m^n for overlaps m from -1 to 1, so that degree 2 is Hebb's network.
 
     Args:
         sizes: the number of units, or several; 1,000 by default.
         loads, counts: the patterns to store, for each unit or in all. By default the loads run from
             0.01 to 0.19.
-        temperatures: from 0 to 1.4 by default.
+        temperatures: from 0 to 1.4 by default, or to 2.8 with a dense memory of degree "exp".
         noise: one share of each probe's cells to flip.
         options: those of `capacity`, from `model` on. Here the defaults are 10 `trials`, 100
             `max_sweeps` and a `threshold` of 0.5.
@@ -164,7 +166,6 @@ def phase_diagram(
     """
     if np.size(noise) != 1:
         raise InputError("a phase diagram takes one level of noise=; run it once for each")
-    temperatures = np.arange(15) * 0.1 if temperatures is None else temperatures
     options = {"trials": 10, "threshold": 0.5, **options}
     if options.get("max_sweeps") is None:
         options["max_sweeps"] = 100
@@ -184,6 +185,10 @@ def _scan(
     models = variants_from(*map(given.pop, ("model", "rule", "degree", "update")))
     if experiment == "phase":
         models = list(map(scaled_for_temperature, models))
+        if temperatures is None:
+            # Under "exp" a pattern's overlap is tanh(1 / T), which is still a half at T = 1.8.
+            is_hardy = any(model.options.get("degree") == "exp" for model in models)
+            temperatures = np.arange(15) * (0.2 if is_hardy else 0.1)
     source = source_from(*map(given.pop, ("patterns", "outputs", "activity")))
     where = list(map(given.pop, ("folder", "jobs", "scheduler")))
     points = grid_from(source, *grid, *(usual or _around_the_capacity(models)))

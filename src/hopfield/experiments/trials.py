@@ -55,6 +55,7 @@ class Setup:
     max_sweeps: int | None
     seed: int
     measures: Measures
+    temperature_unit: float
 
     def runs_at_once(self, source: Source) -> bool:
         """Whether its trials run in blocks, as an `Ensemble`."""
@@ -114,7 +115,6 @@ class Task:
 
 def _in_a_memory(setup: Setup, source: Source, trial: Array) -> Floats:
     """[condition, measure, probe], through the memory's public calls."""
-    own = isinstance(source, OwnPatterns)
     drawn = source if isinstance(source, OwnPatterns) else None
     drawn = drawn or source.draw(setup.seeds(trial), setup.size, setup.count)
     # Storkey's rule favours recent patterns, so those that are probed go anywhere in the order.
@@ -140,20 +140,14 @@ def _in_a_memory(setup: Setup, source: Source, trial: Array) -> Floats:
         if answers.binary:
             recalled = np.where(recalled > np.mean(memory.codec.span or 0), 1, -1)
         found = _measured(setup, recalled, targets, score.result.sweeps)
-        if not condition.flips and hasattr(memory, "fields"):
-            found["retrieved"] &= _are_held(memory, probes)
-        if own:
+        if not condition.flips:
+            # Under projection past a load of 1, a pattern stays only because any state does.
+            found["retrieved"] &= memory.snapshot.model.has_field(memory.snapshot.learned, probes)
+        if not isinstance(source, RandomPatterns):
             # Real patterns can be so alike that the wrong one passes the threshold.
             found["retrieved"] &= score.near
         outcome[:] = [found[name] for name in setup.measures.names]
     return outcomes
-
-
-def _are_held(net: Any, states: Array) -> Array:
-    """With no field, as under projection past a load of 1, any state stays where it is."""
-    weights = net.network.couplings.weights
-    fields = net.fields(states).reshape(len(states), -1)
-    return np.asarray((abs(fields) > weights.rounding / weights.divisor).any(axis=1))
 
 
 def _in_an_ensemble(setup: Setup, source: RandomPatterns, trials: Array) -> Floats:
@@ -183,7 +177,7 @@ def _flipped(setup: Setup, patterns: Array, condition: Condition, trials: Array)
 def _options(setup: Setup, condition: Condition) -> dict[str, Any]:
     options = {
         "update": setup.model.update,
-        "temperature": condition.temperature or None,
+        "temperature": condition.temperature * setup.temperature_unit or None,
         "max_sweeps": setup.max_sweeps,
     }
     return {name: value for name, value in options.items() if value is not None}
@@ -191,5 +185,5 @@ def _options(setup: Setup, condition: Condition) -> dict[str, Any]:
 
 def _measured(setup: Setup, states: Array, targets: Array, sweeps: Any) -> dict[str, Array]:
     found = setup.measures.compared(states, targets)
-    retrieved = found[setup.measures.likeness] >= setup.threshold - 1e-12
+    retrieved = found[setup.measures.threshold_of] >= setup.threshold - 1e-12
     return {"retrieved": retrieved, "sweeps": sweeps, **found}

@@ -4,18 +4,20 @@ import functools
 import inspect
 import itertools
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, is_dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from hopfield.core.aliases import Array
 from hopfield.core.errors import InputError
 from hopfield.core.options import one_of
 from hopfield.core.threads import cached
+from hopfield.memory.describing import name_of
 from hopfield.memory.kinds import KINDS, OWN, Kind
 from hopfield.memory.memory import Memory
-from hopfield.models.base import Model
-from hopfield.rules import Hebb
+from hopfield.models.base import BatchModel, Model, Theory
 from hopfield.rules.registry import chosen_rule, is_library_rule
 
 # "greedy" and "graded" need every field at each step, which factors give too slowly.
@@ -36,25 +38,23 @@ class Variant:
         """Its row in the table of models; None for the user's own class or function."""
         return _kind_of(self.maker)
 
+    @cached
+    def model(self) -> BatchModel | None:
+        """The library's model that its memories have."""
+        return self.kind.cls.model_type(**self.options) if self.kind else None
+
     @property
-    def name(self) -> str:
-        """The name in that row, or "custom"."""
-        return self.kind.name if self.kind else "custom"
+    def theory(self) -> Theory | None:
+        return self.model.theory if self.model else None
 
     @property
     def rule(self) -> Any:
         return self.options.get("rule")
 
     @property
-    def has_plain_hebb(self) -> bool:
-        """Whether its rule is the textbook's sum, with no setting but its scale."""
-        return type(self.rule) is Hebb and self.rule.is_plain
-
-    @property
     def is_textbook(self) -> bool:
         """Whether this is Hebb's network, under a dynamics that an `Ensemble` runs well."""
-        hebbian = self.name == "hopfield" and self.has_plain_hebb
-        return hebbian and self.update in _ENSEMBLE_UPDATES
+        return self.theory == "hebb" and self.update in _ENSEMBLE_UPDATES
 
     @property
     def is_ours(self) -> bool:
@@ -63,16 +63,14 @@ class Variant:
 
     @cached
     def takes_pairs(self) -> bool:
-        """A row says so. The user's own maker says so by the names of its arguments."""
-        if self.kind:
-            return self.kind.holds == "pairs"
-        return {"inputs", "outputs"} <= inspect.signature(self.maker).parameters.keys()
+        """A row says so. The user's own maker does if it cannot be called with one argument."""
+        return self.kind.holds == "pairs" if self.kind else not takes_arguments(self.maker, 1)
 
     def build(self, *sides: Array) -> Memory:
         """The memory that holds these patterns, or these inputs and outputs."""
         shape = {"shape": sides[0].shape[1:]} if self.kind else {}
         # In a cycle, every probe has as far to go.
-        cyclic = {"cyclic": True} if self.kind and "cyclic" in self.kind.options else {}
+        cyclic = {"cyclic": True} if self.kind and self.kind.holds == "frames" else {}
         memory = self.maker(*sides, **self.options, **shape, **cyclic)
         if not isinstance(memory, Memory):
             raise InputError(
@@ -82,7 +80,8 @@ class Variant:
         return memory
 
     def describe(self) -> dict[str, Any]:
-        described = {"label": self.label, "memory": self.name, "update": self.update}
+        name = self.kind.name if self.kind else "custom"
+        described = {"label": self.label, "memory": name, "update": self.update}
         if self.is_ours:
             described |= {k: repr(v) if is_dataclass(v) else v for k, v in self.options.items()}
         return described
@@ -104,7 +103,7 @@ def variants_from(model: Any, rule: Any, degree: Any, update: Any) -> list[Varia
             options = {option: _checked(option, value)} if option else {}
             models.append(Variant(" ".join(filter(None, words)), maker, options, chosen))
     for option, usual in (("rule", "hebb"), ("degree", "exp")):
-        changed = [name for name, _ in choices[option]] != [_name_of(option, usual)]
+        changed = [name for name, _ in choices[option]] != [_label_of(option, usual)]
         if changed and not any(option in each.options for each in models):
             raise InputError(f"{option}= does not apply to this model=; leave one out")
     return _with_distinct_labels(models)
@@ -120,8 +119,17 @@ def require_options(memory: Memory, options: Mapping[str, Any]) -> None:
     for name in options:
         if name not in memory.kind.recall_options:
             raise InputError(
-                f"{type(memory).__name__} has no {name}; choose another model= for this experiment"
+                f"{name_of(memory)} has no {name}; choose another model= for this experiment"
             )
+
+
+def takes_arguments(function: Callable[..., object], count: int) -> bool:
+    """Whether the user's function can be called with so many."""
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    return True
 
 
 def _named(option: str, given: Any) -> list[tuple[str, Any]]:
@@ -129,14 +137,14 @@ def _named(option: str, given: Any) -> list[tuple[str, Any]]:
     if isinstance(given, Mapping):
         named = [(str(name), value) for name, value in given.items()]
     else:
-        several = hasattr(given, "__iter__") and not isinstance(given, str)
-        named = [(_name_of(option, value), value) for value in (given if several else [given])]
+        several = isinstance(given, Iterable) and not isinstance(given, str)
+        named = [(_label_of(option, value), value) for value in (given if several else [given])]
     if not named:
         raise InputError(f"{option}= is empty; give at least one")
     return named
 
 
-def _name_of(option: str, value: Any) -> str:
+def _label_of(option: str, value: Any) -> str:
     if option == "degree":
         return f"degree {value}"
     if value is None or isinstance(value, str):
@@ -152,7 +160,7 @@ def _name_of(option: str, value: Any) -> str:
 def _checked(option: str, value: Any) -> Any:
     if option == "rule":
         return chosen_rule(value)
-    return value.item() if hasattr(value, "item") else value
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _as_maker(given: Any) -> Callable[..., object]:

@@ -32,6 +32,11 @@ def contents_of(kind: Kind, memory: Snapshot) -> Contents:
         contents["tuples"] = [name for name, each in settings.items() if isinstance(each, tuple)]
     elif "rule" in settings:
         settings["rule"] = rule_to_contents(settings["rule"])
+    if name := next((name for name, value in settings.items() if callable(value)), None):
+        raise InputError(
+            f"this memory's {name}= is a function, and a file holds no code; save one built "
+            "without it, and build this one again from its patterns and labels"
+        )
     contents |= {
         "settings": settings,
         "learned": {} if memory.is_empty else model.kept(memory.made),

@@ -36,7 +36,7 @@ class ContinuousHopfield(OneLayerMemory):
         E = -1/2 v'Wv - (external_input - thresholds)'v + sum of (the integral of g^-1 to v_i) / tau
 
     Args:
-        patterns, labels, rule, shape: as in `hf.Hopfield`; with no rule, projection.
+        patterns, labels, rule, scale, shape: as in `hf.Hopfield`; with no rule, projection.
         gain: how steep the units are. With none, it is chosen so that they hold the patterns.
         activation: "tanh" or "arctan", from -1 to 1, or "logistic", from 0 to 1.
         tau: the time in which a unit's potential decays.
@@ -60,6 +60,7 @@ class ContinuousHopfield(OneLayerMemory):
         labels: Any = None,
         *,
         rule: RuleLike | None = None,
+        scale: str | None = None,
         gain: float | None = None,
         activation: str = "tanh",
         tau: float = 1.0,
@@ -69,7 +70,7 @@ class ContinuousHopfield(OneLayerMemory):
         reject: bool | None = None,
         rng: Seed = None,
     ) -> None:
-        stored = read_for(chosen := chosen_rule(rule), patterns, labels, shape)
+        stored = read_for(chosen := chosen_rule(rule, scale), patterns, labels, shape)
         outside = per_unit("external_input", external_input, stored.shape)
         self._start(Continuous(chosen, gain, activation, tau, outside), stored, align, reject, rng)
 

@@ -8,7 +8,7 @@ from hopfield.dynamics.plan import Record
 from hopfield.memory.kinds import KINDS
 from hopfield.memory.memory import Memory
 from hopfield.memory.result import Result
-from hopfield.models.dense.model import Degree, Dense
+from hopfield.models.dense.model import Degree, Dense, tabulated
 from hopfield.patterns.coding import Zero
 from hopfield.patterns.shapes import refuse_square
 from hopfield.patterns.stored import BinaryPatterns
@@ -22,12 +22,15 @@ class DenseMemory(Memory):
 
         degree="exp"   E = -log (sum over p of exp m_p)       Demircigil et al. 2017
         degree=n       E = -sum over p of (m_p / N)^n         Krotov and Hopfield 2016
+        interaction=F  E = -sum over p of F(m_p)
 
     Args:
         patterns: the first axis counts them; -1/+1, 0/1, 0/255 or bool.
         labels: a string or number for each.
         degree: "exp", or a whole number from 2, for just the published memory. Degree 2 is the
             Hebbian network. With none it is "exp", and recall always keeps to the nearest pattern.
+        interaction: in place of a degree, any function F of one overlap, a whole number from -N to
+            N; or F's 2N + 1 values, which are what the memory keeps and saves.
         shape: of one pattern, where the array leaves it in doubt.
         align, reject: as in `hf.Hopfield`.
         rng: a seed or Generator for the recalls that bring none.
@@ -47,15 +50,17 @@ class DenseMemory(Memory):
         labels: Any = None,
         *,
         degree: Degree | None = None,
+        interaction: Any = None,
         shape: Shape | int | None = None,
         align: bool | None = None,
         reject: bool | None = None,
         rng: Seed = None,
     ) -> None:
-        model = Dense(degree)
-        if model.degree in (None, "exp") and shape is None:
+        if Dense(degree).degree in (None, "exp") and interaction is None and shape is None:
             refuse_square(patterns)
-        self._start(model, BinaryPatterns.read(patterns, labels, shape), align, reject, rng)
+        stored = BinaryPatterns.read(patterns, labels, shape)
+        model = Dense(degree, None if interaction is None else tabulated(interaction, stored.size))
+        self._start(model, stored, align, reject, rng)
 
     @known_options
     def recall(
@@ -101,6 +106,7 @@ class DenseMemory(Memory):
         return now._recall(Result, read, run | {"record": record}, align, reject, rng, threads)
 
     @property
-    def degree(self) -> Degree:
-        """The energy's: "exp", or a whole number."""
-        return cast(Dense, self.snapshot.model).degree or "exp"
+    def degree(self) -> Degree | None:
+        """The energy's: "exp", or a whole number; None under an `interaction`."""
+        model = cast(Dense, self.snapshot.model)
+        return model.degree if model.is_named else "exp"

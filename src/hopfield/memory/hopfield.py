@@ -134,6 +134,8 @@ class Hopfield(OneLayerMemory):
         labels: a string or number for each.
         rule: a name, an object from `hf.rules`, or a function from patterns to weights. With none,
             the network uses projection and graded recall, which work on real, correlated data.
+        scale: with rule="hebb", what its sum is divided by: the number of "patterns" (the
+            default) or of "neurons", or "none".
         shape: of one pattern, where the array leaves it in doubt.
         thresholds, external_input: a number, or one for each unit.
         units: "bipolar" (-1/+1) or "binary" (0/1); by default the rule's own kind.
@@ -161,6 +163,7 @@ class Hopfield(OneLayerMemory):
         labels: Any = None,
         *,
         rule: RuleLike | None = None,
+        scale: str | None = None,
         shape: Shape | int | None = None,
         thresholds: Any = 0,
         external_input: Any = 0,
@@ -170,7 +173,7 @@ class Hopfield(OneLayerMemory):
         reject: bool | None = None,
         rng: Seed = None,
     ) -> None:
-        chosen = chosen_rule(rule)
+        chosen = chosen_rule(rule, scale)
         stored = read_for(chosen, patterns, labels, shape)
         units = (chosen.units if chosen else "bipolar") if units is None else units
         biases = _biases(thresholds, external_input, stored.shape)
@@ -233,8 +236,8 @@ class Hopfield(OneLayerMemory):
                 "graded" if the network was built with no rule, and else "async".
             order: the units' order in each sweep; selects "sequential". It may repeat units, or
                 leave some out; a run that stops while those want to change has the status "limit".
-            temperature: makes the units stochastic, and selects "async". A number needs
-                `max_sweeps`; a list has a temperature for each sweep, and sets it.
+            temperature: makes the units stochastic, under "async" or, for Little's model, "sync".
+                A number needs `max_sweeps`; a list has a temperature for each sweep, and sets it.
             max_sweeps: bounds the run; 1,000 by default.
             clamp: True holds the known cells, and a mask holds those that it marks.
             zero: whether a 0 in a probe is "unknown" or "off".

@@ -25,6 +25,7 @@ class Kind:
         holds: the form of what it stores.
         binary: whether that must be binary.
         rules: the names that `rule=` may have, if it takes only some of the library's.
+        takes_weights: whether its class has `from_weights`.
     """
 
     name: str
@@ -33,6 +34,7 @@ class Kind:
     holds: Literal["patterns", "pairs", "frames"] = "patterns"
     binary: bool = True
     rules: tuple[str, ...] | None = None
+    takes_weights: bool = False
 
     @cached
     def cls(self) -> "type[Memory]":
@@ -56,12 +58,14 @@ class Kind:
 
 
 _ROWS = (
-    Kind("hopfield", "the pairwise network", "hopfield:Hopfield"),
+    Kind("hopfield", "the pairwise network", "hopfield:Hopfield", takes_weights=True),
     Kind("dense", "the dense memory", "dense:DenseMemory"),
     Kind("modern", "the modern Hopfield network", "modern:ModernHopfield", binary=False),
     Kind("bam", "the bidirectional memory", "pairs:BAM", "pairs"),
     Kind("hetero", "the hetero-associative memory", "pairs:HeteroMemory", "pairs"),
-    Kind("continuous", "the continuous network", "continuous:ContinuousHopfield"),
+    Kind(
+        "continuous", "the continuous network", "continuous:ContinuousHopfield", takes_weights=True
+    ),
     Kind("sequence", "the sequence memory", "sequence:SequenceMemory", "frames", rules=("hebb",)),
 )
 

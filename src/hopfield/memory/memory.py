@@ -1,7 +1,6 @@
 """The memory: a model, joined to the user's patterns."""
 
 import math
-import reprlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar, cast
 
@@ -16,6 +15,7 @@ from hopfield.core.threads import Lock, in_chunks, interruptible_slices
 from hopfield.core.wording import describe_shape
 from hopfield.dynamics.descent import chunk_size
 from hopfield.memory.contents import contents_of, model_from
+from hopfield.memory.describing import settings_in_use
 from hopfield.memory.hints import missing_from_memory
 from hopfield.memory.kinds import OWN, Kind
 from hopfield.memory.recall import EMPTY, Probes, Snapshot
@@ -28,7 +28,6 @@ from hopfield.patterns.shapes import read_only
 from hopfield.patterns.stored import BinaryPatterns, Patterns, RealPatterns
 from hopfield.patterns.tables import named
 from hopfield.restoring.restore import Restoring
-from hopfield.rules.base import Rule
 from hopfield.rules.registry import spelled_rule
 from hopfield.saving.archive import write_archive
 from hopfield.search.bits import KEPT_IN_ORDER
@@ -345,8 +344,7 @@ class Memory:
         return True
 
     def __repr__(self) -> str:
-        shown = {name: value for name, value in self.settings.items() if name != "shape"}
-        settings = (f", {name}={_brief(value)}" for name, value in shown.items())
+        settings = (f", {name}={value}" for name, value in settings_in_use(self._now()).items())
         return f"<{type(self).__name__}: {self.held}{''.join(settings)}>"
 
     def _repr_png_(self) -> bytes | None:
@@ -455,9 +453,3 @@ def _binary_or_real(patterns: Any, labels: Any, shape: Shape | int | None) -> Pa
     values = numbers("patterns", table.values)
     kind = BinaryPatterns if values.size and is_binary(values) else RealPatterns
     return kind.read(table if table.header else values, table.labels, shape)
-
-
-def _brief(setting: object) -> str:
-    if isinstance(setting, Rule):
-        return repr(getattr(setting, "name", "custom"))
-    return reprlib.repr(setting) if isinstance(setting, list) else repr(setting)

@@ -39,7 +39,7 @@ class ModernResult(Result):
     @Scalar
     def energy(self) -> Any:
         """The final state's energy, at the probe's `beta`."""
-        return self._whole_run["energy"]
+        return self._whole_run["energy"] if self._memory.snapshot.model.has_energy else None
 
     @Scalar
     def beta(self) -> Any:
@@ -98,6 +98,8 @@ class ModernHopfield(Memory):
             "manhattan" (Millidge et al. 2022), under which the energy may rise.
         separation: "softmax" (the paper's, and the default) or "sparsemax". Naming any of these
             three gives just the published network, for which `align` and `reject` are off.
+            It may also be a function from scores, beta x similarity as [state, pattern], to
+            weights. Then beta is 1 by default, there is no energy, and `save` is refused.
         scale: "columns" measures each column in standard deviations from its mean, so that its
             unit does not matter, and "none" takes the numbers as they are. The default is
             "columns" for a table of named measurements, unless the published network is named.
@@ -206,8 +208,8 @@ class ModernHopfield(Memory):
         return self._model.similarity or "euclidean"
 
     @property
-    def separation(self) -> Separation:
-        """How similarities become weights: "softmax" or "sparsemax"."""
+    def separation(self) -> Any:
+        """How similarities become weights: "softmax", "sparsemax" or the user's function."""
         return self._model.separation or "softmax"
 
     @property

@@ -166,6 +166,23 @@ class Result:
         """
     )
     energies = Field("With `record=`, the energy of each state in `trajectory`.")
+
+    @Field
+    def stages(self) -> Any:
+        """What led to each of the `energies`: "probe", "lined up", "graded" or "update".
+
+        Only the network's own updates are a descent. Lining up and the graded steps come before it,
+        and may raise the energy.
+        """
+        if self.energies is None:
+            return None
+        graded = self._columns.get("graded_steps", [0] * len(self))
+        stages = []
+        for energies, moved, steps in zip(self.energies, self.alignment, graded, strict=True):
+            first = ["probe"] + ["lined up"] * (moved is not None) + ["graded"] * steps
+            stages.append(np.array(first + ["update"] * (len(energies) - len(first))))
+        return stages
+
     updates = Field(
         'With `record="updates"`, each one\'s `sweep`, `unit`, `field`, `state` and `energy`.'
     )

@@ -141,6 +141,8 @@ def _implied_model(model: str, options: dict[str, Any]) -> tuple[Kind, str] | No
     refuse_unknown(options, ["patterns", "labels", "model", *taken])
     left = kinds if model == "auto" else [KINDS[model]]
     reason = "" if model == "auto" else f'model="{model}" was given'
+    if not reason and "scale" in options and "rule" not in options:
+        left, reason = [MODERN], "scale= was given"  # Beside a rule, it is Hebb's.
     # An option that all the usual models take, such as rng=, chooses none of them.
     common = set(PAIRWISE.options) & set(DENSE.options) & set(MODERN.options)
     for option in sorted(options, key=common.__contains__):

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from hopfield.core.aliases import Array, Contents, Floats, Mask
 from hopfield.core.errors import InputError
@@ -17,6 +17,8 @@ from hopfield.kernels.streams import new_streams
 from hopfield.search.bits import BitIndex
 from hopfield.search.judging import Index
 from hopfield.search.reals import RealIndex
+
+Theory: TypeAlias = Literal["hebb", "gardner", "bam", "dense"]
 
 
 class Model:
@@ -130,6 +132,28 @@ class BatchModel(Model, ABC):
     def settings(self) -> dict[str, Any]:
         """Its fields, by name."""
         return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @property
+    def name(self) -> str | None:
+        """What messages call it, if its memory's class does not say."""
+        return None
+
+    @property
+    def theory(self) -> Theory | None:
+        """The published analysis that tells how many random patterns it holds."""
+        return None
+
+    def chosen(self, learned: Any) -> dict[str, Any]:
+        """The value in use for each setting that the user left to it."""
+        return {}
+
+    def published_temperature(self, size: int) -> float:
+        """The temperature that the literature calls 1, where its energy has another scale."""
+        return 1.0
+
+    def has_field(self, learned: Any, states: Array) -> Mask | bool:
+        """Whether anything acts on each state. With no field, any state stays where it is."""
+        return True
 
     def weights(self, learned: Any) -> Any:
         """The weights as it holds them, which may be far less than their `.matrix()`."""

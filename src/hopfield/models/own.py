@@ -40,7 +40,7 @@ class Own(BatchModel):
 
     def __post_init__(self) -> None:
         if not (self._has_step or self.has_energy):
-            raise InputError(f"{self._name} has neither a step nor an energy; define one or both")
+            raise InputError(f"{self.name} has neither a step nor an energy; define one or both")
 
     @classmethod
     def of(cls, model: Any) -> Self:
@@ -49,6 +49,10 @@ class Own(BatchModel):
         if not isinstance(model, Model):
             raise InputError(f"model= must be an hf.Model here, not {model!r}")
         return cls(copy.deepcopy(model))
+
+    @property
+    def name(self) -> str:
+        return type(self.model).__name__
 
     @property
     def has_energy(self) -> bool:
@@ -62,7 +66,7 @@ class Own(BatchModel):
         rows = patterns.signs() if isinstance(patterns, Bits) else patterns
         if rows is patterns and not self._has_step:
             raise InputError(
-                f"an energy alone moves only binary units; give {self._name} a step for real ones"
+                f"an energy alone moves only binary units; give {self.name} a step for real ones"
             )
         require_room(8 * rows.size, "these patterns as floats", "store fewer or smaller ones")
         floats = rows.astype(float)
@@ -98,10 +102,6 @@ class Own(BatchModel):
     @property
     def _has_step(self) -> bool:
         return type(self.model).step is not Model.step
-
-    @property
-    def _name(self) -> str:
-        return type(self.model).__name__
 
     def _settle(
         self, learned: _Learned, plan: Plan, chunk: Chunk, seeds: Array, record: bool
@@ -175,12 +175,12 @@ class Own(BatchModel):
         return ends
 
     def _checked(self, method: str, given: Any, shape: Shape) -> Floats:
-        values = finite_numbers(f"{self._name}.{method}(...)", given)
+        values = finite_numbers(f"{self.name}.{method}(...)", given)
         values = 2.0 * values - 1 if values.dtype == bool else values.astype(float, copy=False)
         if values.shape != shape:
             each = "one number" if len(shape) == 1 else "one row of as many cells"
             raise InputError(
-                f"{self._name}.{method} gave an array of shape {values.shape}, not {shape}; "
+                f"{self.name}.{method} gave an array of shape {values.shape}, not {shape}; "
                 f"it gets a row for each state, and gives {each} for each"
             )
         return values

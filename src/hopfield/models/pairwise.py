@@ -24,8 +24,9 @@ from hopfield.dynamics.graded import Relaxation, gains_of
 from hopfield.dynamics.landscape import Landscape, Tie
 from hopfield.dynamics.plan import UPDATES, Plan
 from hopfield.kernels.storage import Factored, storage_of
-from hopfield.models.base import BatchModel, Job, Runner
+from hopfield.models.base import BatchModel, Job, Runner, Theory
 from hopfield.rules.base import Given, Rule
+from hopfield.rules.hebb import is_plain_hebb
 from hopfield.rules.projection import Projection, extended_basis, projecting
 from hopfield.rules.registry import is_library_rule
 
@@ -52,6 +53,9 @@ class OneLayer(BatchModel):
     @property
     def is_given(self) -> bool:
         return isinstance(self.rule, Given)
+
+    def chosen(self, learned: Any) -> dict[str, Any]:
+        return {} if self.rule else {"rule": Projection.name}
 
     def learn(self, patterns: Bits) -> Any:
         with single_threaded_blas:
@@ -155,6 +159,17 @@ class Pairwise(OneLayer):
     @property
     def default_update(self) -> str:
         return "async" if self.rule else "graded"
+
+    @property
+    def theory(self) -> Theory:
+        return "hebb" if is_plain_hebb(self.rule) else "gardner"
+
+    def has_field(self, network: Network, states: Signs) -> Mask:
+        fields, weights = (
+            network.couplings.fields(states, network.external_input),
+            self.weights(network),
+        )
+        return np.asarray((abs(fields) > weights.rounding / weights.divisor).any(axis=1))
 
     def for_own_units(self, rule: Rule, couplings: Couplings) -> Couplings:
         return rule.for_units(couplings, self.units)

@@ -12,10 +12,11 @@ from hopfield.core.aliases import Array, Floats
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options, one_of
 from hopfield.core.rows import directions
+from hopfield.memory.describing import require_patterns
 from hopfield.memory.memory import Memory
 from hopfield.memory.result import Result
 from hopfield.patterns.stored import BinaryPatterns
-from hopfield.plot.recalls import account, first_runs, start_of
+from hopfield.plot.recalls import account, first_runs, start_of, unrecorded
 from hopfield.plot.style import (
     COLORS,
     DIVERGING,
@@ -71,14 +72,13 @@ def overlaps(
     memory = shown if isinstance(shown, Memory) else vars(shown).get("_memory")
     if not isinstance(memory, Memory):
         raise InputError("a copied or unpickled result has left its memory behind; recall again")
-    if not memory.count:
-        raise InputError("a network from weights has no patterns to overlap with")
+    require_patterns(memory, "draw its run with hf.plot.energies")
     measure = one_of("measure", measure, (None, "overlap", "correlation")) or _suiting(memory)
     if isinstance(shown, Memory):
         return fit_titles(_between_patterns(shown, measure, ax))
     runs = first_runs(shown)
     if runs[0].trajectory is None:
-        raise InputError("this result kept no states; recall with record=True")
+        raise unrecorded(runs[0], "states")
     if ax is None:
         columns = min(len(runs), 2)
         rows = math.ceil(len(runs) / columns)

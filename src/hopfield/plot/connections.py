@@ -12,7 +12,9 @@ from hopfield.analysis.stability import NetworkLike, as_network
 from hopfield.core.aliases import Array
 from hopfield.core.errors import InputError, LimitError
 from hopfield.core.options import finite_numbers, known_options
+from hopfield.memory.describing import name_of
 from hopfield.memory.memory import Memory
+from hopfield.memory.recall import EMPTY
 from hopfield.plot.style import (
     BLUE,
     DIVERGING,
@@ -49,8 +51,10 @@ def weights(net: NetworkLike, *, ax: Axes | None = None) -> Figure:
     Example:
         >>> figure = hf.plot.weights(hf.Hopfield([[1, 1, -1, -1]], rule="hebb"))
     """
+    if isinstance(net, Memory) and net.snapshot.is_empty:
+        raise InputError(EMPTY)
     if isinstance(net, Memory) and not net.snapshot.model.has_weights:
-        raise InputError(f"a {type(net).__name__} has no weight matrix; draw its patterns instead")
+        raise InputError(f"{name_of(net)} has no weight matrix; draw its patterns instead")
     matrix: Any = net.weights if isinstance(net, Memory) else net
     is_sparse = hasattr(matrix, "tocsr")
     matrix = matrix.tocsr() if is_sparse else finite_numbers("weights", matrix)

@@ -12,11 +12,10 @@ from matplotlib.image import AxesImage
 from PIL import Image
 
 from hopfield.core.aliases import Array, FilePath
-from hopfield.core.errors import InputError
 from hopfield.core.options import known_options
 from hopfield.core.runs import Update
 from hopfield.memory.result import Result
-from hopfield.plot.recalls import FAINT, account, energies, first_runs, layers, start_of
+from hopfield.plot.recalls import FAINT, account, energies, first_runs, layers, start_of, unrecorded
 from hopfield.plot.style import RED, fit_titles, new_figure, wrapped
 from hopfield.saving.atomic import replacing
 from hopfield.saving.targets import check_suffix
@@ -81,7 +80,7 @@ def _film(result: Result) -> tuple[Figure, Callable[[int], list[AxesImage]], int
     """A figure, a function that sets it to a frame, and the number of frames."""
     run = first_runs(result)[0]
     if run.trajectory is None:
-        raise InputError("this result kept no states to animate; recall with record=True")
+        raise unrecorded(run, "states to animate")
     sides, has_energy = layers(run), run.energies is not None
     figure = new_figure(3.0 * len(sides) + 3.4 * has_energy, 3.2)
     axes = figure.subplots(1, len(sides) + has_energy, squeeze=False)[0]

@@ -15,11 +15,13 @@ _LETTERS_AN_INCH = 13
 
 
 def thumbnail(shown: Memory | Result) -> bytes | None:
-    """A PNG, under the object's `repr`. None for an empty batch."""
+    """A PNG, under the object's `repr`. None for an empty batch or memory."""
     if isinstance(shown, Result):
         if shown.is_batch and not len(shown):
             return None
         figure = recall(shown)
+    elif shown.snapshot.is_empty:
+        return None
     else:
         figure = patterns(shown) if shown.count else weights(shown)
     heading = textwrap.fill(repr(shown), max(60, int(_LETTERS_AN_INCH * figure.get_figwidth())))

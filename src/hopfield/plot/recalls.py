@@ -1,7 +1,7 @@
 """Pictures of a recall: from the probe to the result, with the energy on the way."""
 
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from hopfield.core.aliases import Array
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options
+from hopfield.memory.recall import EMPTY
 from hopfield.memory.result import Result
 from hopfield.plot.cells import Painter
 from hopfield.plot.style import (
@@ -18,6 +19,7 @@ from hopfield.plot.style import (
     COLORS,
     INK,
     LINE_HEIGHT,
+    PAPER,
     RED,
     figure_and_axes,
     fit_titles,
@@ -107,7 +109,8 @@ def recall(result: Result) -> Figure:
 def energies(result: Result, *, ax: Axes | None = None) -> Figure:
     """The energy after each sweep of a recorded recall, for the first 8 probes.
 
-    Sweep 0 is the probe as the network got it, after any lining up.
+    Sweep 0 is the probe as the network got it, after any lining up. Graded steps are dotted and
+    hollow: they come before the descent, and may raise the energy.
 
     Args:
         result: of a recall with `record=True`.
@@ -122,12 +125,17 @@ def energies(result: Result, *, ax: Axes | None = None) -> Figure:
     """
     runs = first_runs(result)
     if runs[0].energies is None:
-        raise InputError("this result kept no energies; recall with record=True, if it has any")
+        raise unrecorded(runs[0], "energies, if its memory has any")
     figure, ax = figure_and_axes(ax, 4.5, 3)
     for index, run in enumerate(runs):
         colour = COLORS[index % len(COLORS)] if result.is_batch else BLUE
         passed = run.energies[start_of(run) :]
-        ax.plot(passed, ".-" if len(passed) <= 40 else "-", color=colour, linewidth=1.2)
+        style: dict[str, Any] = {"marker": "." * (len(passed) <= 40), "color": colour}
+        graded = np.count_nonzero(run.stages == "graded")
+        ax.plot(range(graded, len(passed)), passed[graded:], linewidth=1.2, **style)
+        if graded:
+            dotted = ax.plot(passed[: graded + 1], ls=":", lw=1, mfc=PAPER, mew=0.6, **style)
+            ax.legend(dotted, ["graded steps,\noutside the descent"], frameon=False, fontsize=7)
     ax.spines[["top", "right"]].set_visible(False)
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     ax.yaxis.set_major_locator(MaxNLocator(4))
@@ -143,6 +151,13 @@ def first_runs(result: Result) -> list[Result]:
     if not isinstance(result, Result) or not (runs := list(islice(result, MOST_RECALLS))):
         raise InputError("give what a memory's recall returned, for at least one probe")
     return runs
+
+
+def unrecorded(run: Result, wanted: str) -> InputError:
+    """The error for a result that lacks its record. An empty memory runs nothing to record."""
+    return InputError(
+        EMPTY if run.nearest == -1 else f"recall with record=True to keep the {wanted}"
+    )
 
 
 def start_of(run: Result) -> int:

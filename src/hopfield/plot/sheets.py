@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hopfield.core.aliases import Shape
-from hopfield.core.errors import InputError
 from hopfield.core.options import known_options, numbers, whole_number
+from hopfield.memory.describing import require_patterns
 from hopfield.memory.memory import Memory
 from hopfield.patterns.labels import Labels
 from hopfield.patterns.shapes import stack_of_patterns
@@ -47,8 +47,7 @@ def patterns(
         >>> figure = hf.plot.patterns(pictures[:4], labels[:4], columns=2)
     """
     if isinstance(values, Memory):
-        if not values.count:
-            raise InputError("a network from weights has no patterns; draw it with hf.plot.weights")
+        require_patterns(values, "draw it with hf.plot.weights")
         labels, shape = values.labels if labels is None else labels, shape or values.shape
         values = values.patterns
     array = numbers("patterns", values)

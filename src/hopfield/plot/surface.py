@@ -10,6 +10,7 @@ from hopfield.core.aliases import Floats
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options
 from hopfield.memory.continuous import ContinuousHopfield
+from hopfield.memory.recall import EMPTY
 from hopfield.plot.style import INK, PAPER, RED, figure_and_axes, new_figure
 
 _POINTS = 120
@@ -40,7 +41,9 @@ def energy_surface(
             "an energy surface needs a ContinuousHopfield of two units; "
             "for others, hf.plot.energies draws the energy along a recorded run"
         )
-    bottom = 0 if net.activation == "logistic" else -1
+    if net.snapshot.is_empty:
+        raise InputError(EMPTY)
+    bottom = net.codec.span[0]
     ticks = np.linspace(bottom, 1, 2 * _POINTS + 1)[1::2]
     grid = np.stack(np.meshgrid(ticks, ticks), axis=-1)
     runs = [] if probes is None else list(net.recall(probes, record=True))

@@ -74,7 +74,7 @@ class Hebb(WeightsOnly):
         if self.scale is None:
             raise InputError(
                 "a temperature depends on the weights' scale, and published ones assume 1/N; "
-                'build the network with rule=hf.rules.Hebb(scale="neurons"), or state another scale'
+                'build the network with rule="hebb:scale=neurons", or state another scale'
             )
 
     def _decayed(self, patterns: Signs, divisor: int) -> Factors:
@@ -82,6 +82,11 @@ class Hebb(WeightsOnly):
         require_room(8 * size * len(strengths), "Hebb's rule with decay", "store fewer patterns")
         factors = np.multiply(patterns[-len(strengths) :].T, np.sqrt(strengths), order="C")
         return Factors(factors, divisor, ROUNDING * size * float(strengths.sum()))
+
+
+def is_plain_hebb(rule: object) -> bool:
+    """Whether this is the textbook's sum, with no setting but its scale and no user's code."""
+    return type(rule) is Hebb and rule.is_plain
 
 
 def _with_diagonal(factors: Factors) -> Weights:

@@ -6,6 +6,7 @@ So the names can be listed, as `hopfield --help` does, without waiting for Numba
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any, TypeAlias, cast
 
@@ -95,14 +96,17 @@ def _setting(text: str) -> tuple[str, Any]:
     return name, value
 
 
-def chosen_rule(rule: RuleLike | None) -> Rule | None:
-    """As `as_rule`, with None for a memory's default."""
+def chosen_rule(rule: RuleLike | None, scale: str | None = None) -> Rule | None:
+    """As `as_rule`, with None for a memory's default. A `scale` is given to Hebb's rule."""
     if isinstance(rule, str) and rule in (Given.name, Custom.name):
         raise InputError(
             f'rule="{rule}" only says that no rule of the library made a network\'s weights; give '
             "your function as rule=, or the weights to with_weights"
         )
-    return None if rule is None or rule == "default" else as_rule(rule)
+    chosen: Any = None if rule is None or rule == "default" else as_rule(rule)
+    if scale is not None and not isinstance(chosen, RULES["hebb"]):
+        raise InputError('scale= goes with rule="hebb"; add that, or leave it out')
+    return cast("Rule | None", chosen if scale is None else replace(chosen, scale=scale))
 
 
 def spelled_rule(rule: Rule | None) -> RuleLike:

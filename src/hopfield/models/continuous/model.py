@@ -7,7 +7,7 @@ A state is a row of outputs, with NaN for a unit that starts at u = 0.
 """
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -34,6 +34,8 @@ MAX_DRIVE = 1e10
 """Past this, gain x tau x field leaves float64 too few digits to follow a switch."""
 _UNDECIDED = 1e-3
 """An output this near the middle of its range is on neither side."""
+_WEAKEST_HOLD = 2 / 3
+"""Of the median margin. It drives a tanh unit to 2; units that hold each other fade below 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +57,14 @@ class Continuous(OneLayer):
     def is_named(self) -> bool:
         return self.rule is not None or self.gain is not None
 
+    def chosen(self, learned: "Circuit") -> dict[str, Any]:
+        is_chosen = self.gain is None and len(learned.patterns)
+        return super().chosen(learned) | ({"gain": learned.gain} if is_chosen else {})
+
     def wired(self, patterns: Bits, couplings: Couplings) -> "Circuit":
         unit, source = ACTIVATIONS[self.activation], couplings
         with single_threaded_blas:
+            couplings = couplings if self.is_named else _with_weak_units_held(couplings)
             couplings = couplings.for_units(unit.units) if len(patterns) else couplings
             gain = self.gain or _gain_that_holds(couplings, patterns, unit, self.tau)
             weights = couplings.weights
@@ -199,6 +206,30 @@ class Circuit:
 
     def _sums(self, outputs: Floats) -> Floats:
         return self.couplings.weights.sums(outputs) / self.couplings.weights.divisor
+
+
+def _with_weak_units_held(projection: Couplings) -> Couplings:
+    """A unit that the others barely tell, as in sparse patterns, would fade at the usual gain.
+
+    It keeps enough of the projector's diagonal to hold. A higher gain would hold spurious states.
+    """
+    if (margins := projection.margins) is None:
+        return projection
+    lacking = np.maximum(_WEAKEST_HOLD * np.median(margins) - margins, 0)
+    weights = _SelfConnected(cast(Factors, projection.weights), lacking)
+    return replace(projection, weights=weights, margins=margins + lacking)
+
+
+class _SelfConnected(Factors):
+    """Factors that keep some of their diagonal."""
+
+    def __init__(self, whole: Factors, kept: Floats) -> None:
+        vars(self).update(vars(whole), diagonal=whole.diagonal - kept)
+        self._kept = kept
+
+    def outgoing(self) -> Array:
+        np.fill_diagonal(raw := super().outgoing(), self._kept)
+        return raw
 
 
 def _gain_that_holds(couplings: Couplings, patterns: Bits, unit: Activation, tau: float) -> float:

@@ -11,14 +11,14 @@ import numpy as np
 
 from hopfield.core.aliases import Array, Floats, Mask, Signs
 from hopfield.core.errors import InputError
-from hopfield.core.options import whole_number
+from hopfield.core.options import numbers, whole_number
 from hopfield.core.rows import Bits
 from hopfield.core.runs import Chunk, Columns
 from hopfield.core.threads import cached
 from hopfield.dynamics.descent import Descent, chunk_size
 from hopfield.dynamics.landscape import Landscape
 from hopfield.dynamics.plan import UPDATES, Plan
-from hopfield.models.base import BatchModel, Job, Runner
+from hopfield.models.base import BatchModel, Job, Runner, Theory
 from hopfield.models.dense import shortcut
 from hopfield.models.dense.exponential import TIE, Exponential
 from hopfield.models.dense.polynomial import Polynomial
@@ -29,13 +29,19 @@ from hopfield.search.matches import sorted_out
 Degree: TypeAlias = Literal["exp"] | int
 
 _CACHED_WORDS = 2**20
+_LARGEST = 1e290
+"""Of F, so that no sum over the patterns overflows."""
 
 
 @dataclass(frozen=True, eq=False)
 class Dense(BatchModel):
-    """With no `degree` it is "exp", and a unit changes only toward the nearest pattern."""
+    """With no `degree` it is "exp", and a unit changes only toward the nearest pattern.
+
+    An `interaction` takes the place of a degree: it is the energy's F at each overlap from -N to N.
+    """
 
     degree: Degree | None = None
+    interaction: Floats | None = None
 
     updates = tuple(name for name, scheme in UPDATES.items() if not scheme.graded)
     records_updates = True
@@ -47,18 +53,38 @@ class Dense(BatchModel):
             )
         if not isinstance(self.degree, str | None):
             object.__setattr__(self, "degree", whole_number("degree", self.degree, least=2))
+        if self.degree and self.interaction is not None:
+            raise InputError("degree= and interaction= each give the energy; leave one out")
 
     @property
     def is_named(self) -> bool:
-        return self.degree is not None
+        return self.degree is not None or self.interaction is not None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        is_own = self.interaction is not None
+        return {"interaction": self.interaction} if is_own else {"degree": self.degree}
+
+    @property
+    def theory(self) -> Theory | None:
+        return "dense" if isinstance(self.degree, int) else None
+
+    def chosen(self, learned: Any) -> dict[str, Any]:
+        return {} if self.is_named else {"degree": "exp"}
+
+    def published_temperature(self, size: int) -> float:
+        """The papers' energy is N / n times this one, which makes degree 2 Hebb's with 1/N."""
+        return self.degree / size if isinstance(self.degree, int) else 1.0
 
     def learn(self, patterns: Bits) -> "_DenseLandscape":
         words, zeros = patterns.words, np.zeros((1, patterns.size))
-        if isinstance(self.degree, int):
-            return _DenseLandscape(
-                Polynomial.of(words, patterns.size, self.degree), words, zeros, zeros
-            )
-        return _DenseLandscape(Exponential.of(words), words, zeros, zeros + TIE)
+        if self.interaction is not None:
+            storage = Polynomial.of_table(words, tabulated(self.interaction, patterns.size))
+        elif isinstance(self.degree, int):
+            storage = Polynomial.of(words, patterns.size, self.degree)
+        else:
+            return _DenseLandscape(Exponential.of(words), words, zeros, zeros + TIE)
+        return _DenseLandscape(storage, words, zeros, zeros)
 
     def energy(self, states: Signs, landscape: "_DenseLandscape") -> Floats:
         return landscape.energies(states)
@@ -102,6 +128,31 @@ class Dense(BatchModel):
         signs = landscape.patterns.signs(places)
         ends = self.run(landscape, signs, update="sync" if self.is_named else None, max_sweeps=1)
         return np.asarray((ends["states"] == signs).all(axis=1))
+
+
+def tabulated(interaction: Any, size: int) -> Floats:
+    """F at each overlap from -N to N, from the function or from those values.
+
+    F gets one overlap at a time, so it need not take arrays.
+    """
+    span = f"each overlap from {-size} to {size}"
+    try:
+        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+            overlaps = np.arange(-size, size + 1.0)
+            given = list(map(interaction, overlaps)) if callable(interaction) else interaction
+    except OverflowError:
+        given = np.inf
+    if not (abs(values := numbers("interaction=", given).astype(np.float64)) < _LARGEST).all():
+        raise InputError(
+            f"interaction= must be a number below {_LARGEST:.0e} at {span}; "
+            f"scale a steep one down, as in lambda m: np.exp(m - {size})"
+        )
+    if values.shape != (2 * size + 1,) or not np.ptp(values):
+        raise InputError(
+            f"interaction= must give one number for {span}, and not the same for all; "
+            "give a function such as lambda m: m**3"
+        )
+    return values
 
 
 @dataclass(frozen=True, eq=False)

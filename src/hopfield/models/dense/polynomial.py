@@ -4,7 +4,8 @@
     h_i = (E with unit i down - E with it up) / 2 = sum over p of x_pi G(m_p - x_pi s_i)
 
 where G(m) = (F(m + 1) - F(m - 1)) / 2. The paper has F(m) = m^n; dividing by N changes no update,
-and nothing can overflow. A probe's cache is its overlaps.
+and nothing can overflow. m is whole, so F is a table, and any other F runs as fast. A probe's cache
+is its overlaps.
 """
 
 import math
@@ -21,7 +22,10 @@ _TINY = 1e-280
 
 
 class Polynomial(NamedTuple):
-    """Packed patterns as [word, pattern], and F and G at each m from -N to N."""
+    """Packed patterns as [word, pattern], and F and G at each m from -N to N.
+
+    The `degree` of a user's own F is 0.
+    """
 
     columns: Array
     degree: float
@@ -41,6 +45,11 @@ class Polynomial(NamedTuple):
             slopes *= np.sign(overlaps)
         return cls(bits.view(np.int64).T, float(degree), powers, slopes)
 
+    @classmethod
+    def of_table(cls, bits: Array, values: Floats) -> Self:
+        slopes = np.pad(values[2:] - values[:-2], 1) / 2
+        return cls(bits.view(np.int64).T, 0.0, values, slopes)
+
     def laid_out(self) -> Self:
         """With each word's patterns side by side, as a descent reads them."""
         return self._replace(columns=np.ascontiguousarray(self.columns))
@@ -48,7 +57,7 @@ class Polynomial(NamedTuple):
     def weighted_sum(self, cache: Array, unit: int, value: int) -> Any:
         words, bit = self.columns[np.int64(unit) >> 6], np.int64(unit) & 63
         total, scale = _sum_slopes(self.slopes, words, bit, cache, value)
-        if scale < _TINY:
+        if scale < _TINY and self.degree:
             return _underflowed_field(self.degree, words, bit, cache, value)
         return total if abs(total) > ROUNDING * scale else 0.0
 

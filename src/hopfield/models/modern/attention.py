@@ -9,18 +9,21 @@ also has (|s|^2 + max |x|^2) / 2. Under "cosine" directions and lengths are aver
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from hopfield.core.aliases import Array, Floats, Mask
+from hopfield.core.errors import InputError
+from hopfield.core.options import numbers
 from hopfield.core.threads import cached, interruptible_slices
 from hopfield.kernels.compiled import helper, kernel
 from hopfield.search.costs import COSINE, DOT, Measure, are_equal, cost_of
 from hopfield.search.space import Estimate, Space
 
-Separation: TypeAlias = Literal["softmax", "sparsemax"]
+Separation: TypeAlias = Literal["softmax", "sparsemax"] | Callable[[Floats], Any]
 
 SEPARATIONS = ("softmax", "sparsemax")
 
@@ -28,6 +31,7 @@ _CELLS_A_CALL = 2**27
 _SCORES_AT_ONCE = 2**23
 _FEW = 32
 """Up to this many contenders, or one pattern in so many, get exact costs."""
+_RUNAWAY = 1e100
 _HARMLESS = 0.01
 """Beta times a cost's worst error. The usual error is far smaller."""
 
@@ -60,6 +64,8 @@ class Attention:
     @cached
     def reach(self) -> float:
         """A pattern whose beta x cost is this far above the least has no weight, in float64."""
+        if callable(self.separation):
+            return math.inf
         return 1.0 if self.separation == "sparsemax" else math.log(len(self.space.rows) * 2.0**56)
 
     @cached
@@ -74,6 +80,8 @@ class Attention:
 
     def step(self, states: Floats, betas: Floats, estimate: Estimate | None = None) -> Step:
         """Update each state once. The `estimate` for these states, if given, is used up."""
+        if callable(self.separation):
+            return self._step_by(self.separation, states, betas)
         space, count = self.space, len(states)
         _, weights, errors = estimate or space.estimate(states)
         step = Step(
@@ -97,6 +105,24 @@ class Attention:
             squares = np.nansum(np.square(states * space.scale), axis=1)
             step.energies[:] += (squares + space.lengths.max() ** 2) / 2
         return step
+
+    def _step_by(self, separation: Callable[[Floats], Any], states: Floats, betas: Floats) -> Step:
+        """The user's own separation has no energy, and its weights need not sum to 1."""
+        space = self.space
+        scores = betas[:, None] * ((space.kind == COSINE) - space.all_costs(states))
+        weights = numbers("separation(scores)", separation(scores)).astype(float)
+        if weights.shape != scores.shape:
+            raise InputError(
+                f"separation= gave an array of shape {weights.shape}, not {scores.shape}; it gets "
+                "a row of scores for each state, and gives a weight for each score"
+            )
+        if not (abs(weights) < _RUNAWAY).all():
+            raise InputError(
+                "separation= gave weights that are NaN or grow without bound; make each row's "
+                "sum to 1, or take a single step with max_sweeps=1"
+            )
+        none, ends = np.full(len(states), np.nan), weights @ space.rows
+        return Step(none, ends, weights, weights.argmax(axis=1), weights.max(axis=1), none > 0)
 
     def _blend(self, weights: Array) -> Floats:
         space = self.space

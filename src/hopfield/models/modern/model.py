@@ -44,12 +44,19 @@ class Modern(BatchModel):
         if self.beta is not None:
             object.__setattr__(self, "beta", positive_number("beta", self.beta))
         one_of("similarity", self.settings["similarity"], SIMILARITIES)
-        one_of("separation", self.settings["separation"], SEPARATIONS)
+        if not callable(self.separation):
+            one_of("separation", self.settings["separation"], SEPARATIONS)
+        elif self.beta is None:
+            object.__setattr__(self, "beta", 1.0)
         one_of("scale", "none" if self.scale is None else self.scale, ("columns", "none"))
 
     @property
     def is_named(self) -> bool:
         return (self.beta, self.similarity, self.separation) != (None, None, None)
+
+    @property
+    def has_energy(self) -> bool:
+        return not callable(self.separation)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -77,6 +84,8 @@ class Modern(BatchModel):
         return learned.index
 
     def energy(self, states: Array, learned: Learned, beta: Any = None) -> Floats:
+        if not self.has_energy:
+            raise InputError("a separation= of your own has no known energy; use overlaps")
         attention, betas = learned.attention, self._betas(beta, learned, len(states))
 
         def energy(part: slice) -> Floats:
@@ -115,6 +124,8 @@ class Modern(BatchModel):
             if only_ties:
                 del ends["energy"], ends["scaled_beta"]
                 ends["probes"] = chunk.rows.copy()
+            if not self.has_energy:
+                ends.pop("energies", None)
             return ends
 
         return Runner(run, _chunk_size(learned.attention, job.probes, are_scored=betas is not None))

@@ -11,6 +11,7 @@ until the other layer has decided it, where a sign would turn its noise into a f
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from hopfield.dynamics.descent import draw_undecided
 from hopfield.dynamics.plan import sweep_limit
 from hopfield.kernels.bits import overlap_sums
 from hopfield.kernels.compiled import kernel
-from hopfield.models.base import BatchModel, Job, Runner
+from hopfield.models.base import BatchModel, Job, Runner, Theory
 from hopfield.models.pairs.links import Link, Sides, hebb_link, pseudo_inverse_link
 from hopfield.rules.base import Rule
 from hopfield.rules.hebb import Hebb
@@ -85,6 +86,13 @@ class Bidirectional(BatchModel):
     @property
     def has_energy(self) -> bool:
         return isinstance(self.rule, Hebb)
+
+    @property
+    def theory(self) -> Theory | None:
+        return "bam" if isinstance(self.rule, Hebb) else None
+
+    def chosen(self, learned: Links) -> dict[str, Any]:
+        return {} if self.rule else {"rule": Projection.name}
 
     def learn(self, patterns: Sides) -> Links:
         inputs, outputs = patterns

@@ -68,6 +68,9 @@ class Hetero(BatchModel):
         """The model of a correcting layer."""
         return Pairwise(self.rule, self.rule.units if self.rule else "bipolar")
 
+    def chosen(self, learned: Layers) -> dict[str, Any]:
+        return self.layer.chosen(None)
+
     def learn(self, patterns: Sides) -> Layers:
         _refuse_contradictions(patterns)
         networks = (

@@ -24,7 +24,7 @@ from hopfield.kernels.bits import bits_set, blend, known_distance, pack_state
 from hopfield.kernels.compiled import helper, kernel
 from hopfield.models.base import BatchModel, Job, Runner
 from hopfield.models.sequence.order import Sequences
-from hopfield.rules.hebb import Hebb
+from hopfield.rules.hebb import is_plain_hebb
 from hopfield.search.bits import BitIndex
 from hopfield.search.judging import landed
 
@@ -43,7 +43,7 @@ class Replay(BatchModel):
     has_energy = False
 
     def __post_init__(self) -> None:
-        if self.rule and not (type(self.rule) is Hebb and self.rule.is_plain):
+        if self.rule and not is_plain_hebb(self.rule):
             raise InputError(f'a sequence memory takes rule="hebb" or no rule, not {self.rule!r}')
 
     @property
