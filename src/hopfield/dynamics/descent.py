@@ -22,7 +22,7 @@ class Descent:
         self.landscape, self.plan = landscape, plan
         self.recorder = SweepRecorder(landscape, probes) if plan.record else None
         self.batch = new_batch(landscape, plan, probes, seeds)
-        self._arrived: Mask | None = None
+        self._arrived = np.zeros(len(probes), bool)
         """The probes that a relaxation has taken to a goal. They need nothing more."""
         self._goal_energy = 0.0
         self._graded = np.zeros(len(probes), int)
@@ -31,18 +31,14 @@ class Descent:
         """Descend, with the `held` cells fixed. Any `relaxation` comes first."""
         states, plan = self.batch.states, self.plan
         free, partial = True if held is None else ~held, has_zero(states)
-        left: Mask | slice = slice(None)
         if relaxation is not None:
-            arrived = self._relax_in_stages(relaxation, free, partial)
-            self._graded = self.batch.sweeps.copy()
-            if self._arrived is not None and not has_zero(arrived):
-                return
-            left = ~arrived
+            self._relax_in_stages(relaxation, free, partial)
+            self._graded, self._goal_energy = self.batch.sweeps.copy(), relaxation.energy
         self._refresh()
         if partial and relaxation is None and plan.kind.fills_first:
             unknown = states == 0
             self._descend(unknown.any(axis=1), unknown, 1 if plan.temperature else None)
-        self._descend(left, free)
+        self._descend(~self._arrived, free)
         if partial and not states.all():
             self._descend(self._draw_undecided(), free)
         if plan.temperatures[-1]:
@@ -69,17 +65,11 @@ class Descent:
 
     def energies(self) -> Floats:
         """The energy of each probe's present state."""
-        batch, arrived = self.batch, self._arrived
-        if arrived is None:
-            return self.landscape.energies(batch.states, batch.caches)
-        if has_zero(arrived):
-            energies = self.landscape.energies(batch.states, batch.caches)
-        else:
-            energies = np.empty(len(arrived))
-        energies[arrived] = self._goal_energy
+        energies = self.landscape.energies(self.batch.states, self.batch.caches)
+        energies[self._arrived] = self._goal_energy
         return energies
 
-    def _descend(self, probes: Mask | slice, free: Mask | bool, limit: int | None = None) -> None:
+    def _descend(self, probes: Mask, free: Mask | bool, limit: int | None = None) -> None:
         batch, plan = self.batch, self.plan
         batch.status[probes], batch.free[:] = RUNNING, free
         batch.seen.fill(0)
@@ -94,23 +84,16 @@ class Descent:
             if self.recorder:
                 self.recorder.catch_up(batch, plan.kind.simultaneous, batch.caches)
 
-    def _relax_in_stages(self, relaxation: Relaxation, free: Mask | bool, partial: bool) -> Mask:
-        """The unknown cells first, and then all that are free. Returns which probes arrived."""
-        states, limit = self.batch.states, self.plan.max_sweeps
-        rows, arrived = np.arange(len(states) if limit else 0), np.zeros(len(states), bool)
-        if partial and limit:
-            unknown = states == 0
-            self._relax(relaxation, rows[unknown.any(axis=1)], unknown, arrived)
-            rows = rows[~arrived & (self.batch.sweeps < limit)]
-        self._relax(relaxation, rows, free, arrived)
-        if len(relaxation.goals):
-            self._arrived, self._goal_energy = arrived, relaxation.energy
-        return arrived
+    def _relax_in_stages(self, relaxation: Relaxation, free: Mask | bool, partial: bool) -> None:
+        """The unknown cells first, and then all that are free."""
+        if partial:
+            self._relax(relaxation, (unknown := self.batch.states == 0).any(axis=1), unknown)
+        self._relax(relaxation, ~self._arrived, free)
 
-    def _relax(self, relaxation: Relaxation, rows: Array, free: Mask | bool, arrived: Mask) -> None:
-        batch = self.batch
-        batch.free[:] = free
-        for _ in relax(self.landscape, relaxation, batch, rows, arrived, self.plan.max_sweeps):
+    def _relax(self, relaxation: Relaxation, probes: Mask, free: Mask | bool) -> None:
+        batch, limit = self.batch, self.plan.max_sweeps
+        batch.free[:], rows = free, (probes & (batch.sweeps < limit)).nonzero()[0]
+        for _ in relax(self.landscape, relaxation, batch, rows, self._arrived, limit):
             check_interrupt()
             if self.recorder:
                 self.recorder.catch_up(batch, simultaneous=True)
@@ -126,14 +109,11 @@ class Descent:
         return probes
 
     def _refresh(self) -> None:
-        states = self.batch.states
-        if self._arrived is None:
-            caches = self.landscape.caches(states)
-        else:
-            some = self.landscape.caches(states[~self._arrived])
-            caches = np.zeros((len(states), some.shape[1]), some.dtype)
+        caches = some = self.landscape.caches(self.batch.states[~self._arrived])
+        if len(some) < len(self._arrived):
+            caches = np.zeros((len(self._arrived), some.shape[1]), some.dtype)
             caches[~self._arrived] = some
-        self.batch = Batch(states, caches, *self.batch[2:])
+        self.batch = self.batch._replace(caches=caches)
 
 
 def new_batch(landscape: Landscape, plan: Plan, probes: Signs, seeds: Array) -> Batch:

@@ -11,7 +11,6 @@ from numba.extending import intrinsic
 
 from hopfield.core.aliases import Array, Signs
 from hopfield.kernels.compiled import helper, kernel
-from hopfield.kernels.lanes import aligned_empty
 
 
 def _popcount(context: Any, word: Any) -> Any:
@@ -92,7 +91,7 @@ def hebbian_sums(signs: Signs, bits: Array, values: Signs, dtype: np.dtype[Any])
 
     `dtype` need only hold the results: what wraps round on the way, wraps back.
     """
-    overlaps, sums = np.empty((len(values), len(signs)), dtype), aligned_empty(values.shape, dtype)
+    overlaps, sums = np.empty((len(values), len(signs)), dtype), np.empty(values.shape, dtype)
     overlap_sums(bits, values, overlaps)
     blend(signs, overlaps, values, sums)
     return sums

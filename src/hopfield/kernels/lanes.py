@@ -22,7 +22,6 @@ from hopfield.core.aliases import Array, Shape
 LANES = 32
 
 _CACHE_LINE = 64
-_WORTH_ALIGNING = 2**12
 
 _instruction: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 
@@ -137,19 +136,9 @@ _define(operator.le, _at_most)
 
 def aligned_zeros(shape: Shape, dtype: Any) -> Array:
     """Zeros that start a cache line: a vector that straddles two costs twice as much to load."""
-    return _aligned(np.zeros(math.prod(shape) + _CACHE_LINE, dtype), shape)
-
-
-def aligned_empty(shape: Shape, dtype: Any) -> Array:
-    """The same with any contents. For a small array, finding the line costs more than it saves."""
-    if (count := math.prod(shape)) < _WORTH_ALIGNING:
-        return np.empty(shape, dtype)
-    return _aligned(np.empty(count + _CACHE_LINE, dtype), shape)
-
-
-def _aligned(room: Array, shape: Shape) -> Array:
+    room = np.zeros(math.prod(shape) + _CACHE_LINE, dtype)
     start = -room.ctypes.data % _CACHE_LINE // room.itemsize
-    return room[start : start + len(room) - _CACHE_LINE].reshape(shape)
+    return room[start : start + math.prod(shape)].reshape(shape)
 
 
 _SHORT, _INT, _LONG = (ir.IntType(bits) for bits in (16, 32, 64))

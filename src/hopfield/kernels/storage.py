@@ -19,7 +19,6 @@ from hopfield.core.aliases import Array
 from hopfield.core.weights import Factors, Weights
 from hopfield.kernels.bits import hebbian_sums, overlap_sums
 from hopfield.kernels.compiled import kernel, method, summing_helper
-from hopfield.kernels.lanes import aligned_empty
 
 # Measured: rows are quicker until they fall out of the processor's cache, or factors grow wide.
 _ROWS_UP_TO = 2048
@@ -170,8 +169,7 @@ def _rows(weights: Weights) -> Storage:
         return Sparse(starts, targets, raw.data.astype(float), raw.diagonal().astype(float))
     if not weights.integral:
         return Rows(raw.astype(np.float64, copy=False), raw.diagonal().astype(np.float64))
-    rows = aligned_empty(raw.shape, _integer_for(max(raw.max(), -raw.min()), least=np.int8))
-    rows[:] = raw
+    rows = raw.astype(_integer_for(max(raw.max(), -raw.min()), least=np.int8), order="C")
     reach = np.abs(rows).sum(axis=0, dtype=_integer_for(weights.bound, least=np.int32)).max()
     return Rows(rows, raw.diagonal().astype(_integer_for(reach, least=np.int16)))
 

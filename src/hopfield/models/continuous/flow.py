@@ -196,23 +196,11 @@ def _allowed_errors(now: _Point, lengths: Floats, tolerance: float) -> Floats:
 
 def _largest(values: Floats) -> Floats:
     """The largest size in each row."""
-    largest = np.empty(len(values))
-    _fill_largest(values.view(np.int64), largest.view(np.int64))
-    return largest
+    return np.asarray(abs(values).max(axis=1))
 
 
 def _length(values: Floats) -> Floats:
     return np.asarray(np.sqrt(np.vecdot(values, values)))
-
-
-@kernel
-def _fill_largest(bits: Array, largest: Array) -> None:
-    """Without their signs, floats are in the order of their bits, and integers use vector lanes."""
-    for row in range(len(bits)):
-        most = 0
-        for unit in range(bits.shape[1]):
-            most = max(most, bits[row, unit] & (2**63 - 1))
-        largest[row] = most
 
 
 @kernel

@@ -9,7 +9,7 @@ W s is the sum of each x(t+1), weighted by the overlap of s with x(t), so no mat
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from hopfield.core.runs import FIXED_POINT, SPURIOUS, Chunk, Columns
 from hopfield.core.threads import cached, interruptible_slices
 from hopfield.core.weights import Matrix
 from hopfield.kernels.bits import bits_set, blend, known_distance, pack_state
-from hopfield.kernels.compiled import helper, kernel
+from hopfield.kernels.compiled import kernel
 from hopfield.models.base import BatchModel, Job, Runner
 from hopfield.models.sequence.order import Sequences
 from hopfield.rules.hebb import is_plain_hebb
@@ -167,24 +167,16 @@ class Transitions:
         (count, words), size = self.sources.words.shape, cues.shape[1]
         played, states = np.empty((len(cues), steps, words), np.uint64), cues.copy()
         free = np.ones(cues.shape, bool) if held is None else ~held
-        narrow, wide = (
-            _Sums(np.empty((1, count), dtype), np.empty((1, size), dtype))
-            for dtype in (np.int16, np.int32)
-        )
-        work = np.empty((2, words), np.uint64), np.zeros((1, size), np.int8), narrow, wide
+        # No field passes count x size, and narrow sums fill more vector lanes.
+        dtype = np.int16 if count * size < 2**15 else np.int32
+        bits, zeros = np.empty((2, words), np.uint64), np.zeros((1, size), np.int8)
+        work = bits, zeros, np.empty(count, dtype), np.empty(size, dtype)
         turns, at_once = len(cues) * steps, _PRODUCTS_AT_ONCE // ((count + 64) * size) + 1
         for part in interruptible_slices(turns, at_once):
             _play(
                 self.sources.words, self.targets, states, free, played, part.start, part.stop, *work
             )
         return played
-
-
-class _Sums(NamedTuple):
-    """Work space for one state, in one type of integer."""
-
-    overlaps: Array
-    fields: Array
 
 
 @kernel
@@ -198,8 +190,8 @@ def _play(
     last: int,
     bits: Array,
     zeros: Signs,
-    narrow: _Sums,
-    wide: _Sums,
+    overlaps: Array,
+    fields: Array,
 ) -> None:
     """Make steps `first` to `last`, counted through the runs one after another."""
     on, known = bits[0], bits[1]
@@ -208,27 +200,15 @@ def _play(
         state = states[row]
         if turn == first or not step:
             pack_state(state, on, known)
-        cells, bound = bits_set(known), 0
+        cells = bits_set(known)
         for index in range(len(sources)):
-            overlap = cells - 2 * known_distance(sources[index], on, known)
-            narrow.overlaps[0, index] = wide.overlaps[0, index] = overlap
-            bound += abs(overlap)
-        # Narrow sums fill twice the vector lanes.
-        if bound < 2**15:
-            _update(targets, narrow, zeros, state, free[row])
-        else:
-            _update(targets, wide, zeros, state, free[row])
+            overlaps[index] = cells - 2 * known_distance(sources[index], on, known)
+        blend(targets, overlaps[None], zeros, fields[None])
+        # At a field of 0 a unit keeps its state, or if that is unknown goes off.
+        for unit in range(len(state)):
+            moves = free[row, unit] & (fields[unit] != 0)
+            is_on = (moves & (fields[unit] > 0)) | ((not moves) & (state[unit] > 0))
+            state[unit] = 1 if is_on else -1
         pack_state(state, on, known)
         for word in range(len(on)):
             played[row, step, word] = on[word]
-
-
-@helper
-def _update(targets: Signs, sums: _Sums, zeros: Signs, state: Signs, free: Mask) -> None:
-    """At a field of 0 a unit keeps its state, or if that is unknown goes off."""
-    blend(targets, sums.overlaps, zeros, sums.fields)
-    fields = sums.fields[0]
-    for unit in range(len(state)):
-        moves = free[unit] & (fields[unit] != 0)
-        is_on = (moves & (fields[unit] > 0)) | ((not moves) & (state[unit] > 0))
-        state[unit] = 1 if is_on else -1
