@@ -20,7 +20,8 @@ def test_a_small_exercise_is_pointed_to_the_textbooks_network(cli):
     assert "--rule hebb" in cli("store", "three.csv", "-o", "m.npz").stderr
     assert "--rule hebb" in cli("info", "m.npz", "--weights", "w.csv", ok=False).stderr
     assert "degree: exp (default)\n" in cli("info", "m.npz").stdout
-    assert "textbook" not in cli("store", "three.csv", "-o", "d.npz", "--degree", 3).stderr
+    for choice in ("--degree", 3), ("--model", "modern"):
+        assert "textbook" not in cli("store", "three.csv", "-o", "d.npz", "--force", *choice).stderr
 
 
 def test_a_probe_can_be_typed(cli, tmp_path):
@@ -56,6 +57,32 @@ def test_real_numbers_are_typed_as_they_are():
     np.testing.assert_equal(
         typed_probes(["0 ? 1e1"], memory, False, None).values, [[0, np.nan, 10]]
     )
+
+
+@pytest.mark.parametrize("model", ["continuous", "modern"])
+def test_signs_can_be_typed_for_graded_units_that_hold_binary_patterns(cli, tmp_path, model):
+    hf.store(np.tile(THREE[:2], 2), ["a", "b"], model).save(tmp_path / "m.npz")
+    assert cli("recall", "m.npz", "--probe", "+-?-+-+-").stdout.startswith("probe: b (")
+
+
+@pytest.mark.parametrize("model", ["bam", "hetero"])
+def test_pairs_take_hebbs_scale_as_the_command_does(cli, tmp_path, model):
+    options = "--outputs", "three.csv", "--model", model, "--rule", "hebb", "--scale", "neurons"
+    cli("store", "three.csv", "-o", "m.npz", *options)
+    saved = hf.load(tmp_path / "m.npz")
+    built = type(saved)(THREE, THREE, rule="hebb", scale="neurons")
+    assert saved.rule == built.rule == hf.rules.Hebb(scale="neurons")
+    np.testing.assert_array_equal(saved.weights, built.weights)
+
+
+def test_a_minus_is_off_in_the_coding_of_graded_units():
+    for memory in (
+        hf.ModernHopfield(np.clip(THREE, 0, 1)),
+        hf.ContinuousHopfield(THREE, activation="logistic"),
+    ):
+        np.testing.assert_equal(
+            typed_probes(["+-?+"], memory, False, None).values, [[1, 0, np.nan, 1]]
+        )
 
 
 def test_the_rule_in_use_is_named(cli, tmp_path):

@@ -58,10 +58,12 @@ def test_an_interaction_is_saved_and_rebuilt(tmp_path):
         ({"interaction": rectified, "degree": 3}, "leave one out"),
         ({"interaction": lambda m: math.exp(50 * m)}, "scale"),
         ({"interaction": np.log}, "at each overlap from -21 to 21"),
+        ({"interaction": np.sqrt}, r"max\(m, 0\)"),
+        ({"interaction": math.sqrt}, r"max\(m, 0\)"),
         ({"interaction": lambda m: 1}, "not the same"),
         ({"interaction": lambda m: [m, m]}, "one number"),
         ({"interaction": [1, 2, 3]}, "one number"),
-        ({"interaction": "cubic"}, "interaction="),
+        ({"interaction": "cubic"}, "must be a function"),
     ],
 )
 def test_a_bad_interaction_is_refused(options, fix):

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from hopfield.files.reading import PatternFiles
     from hopfield.memory.memory import Memory
 
-_CELLS = {"?": "nan", "+": "1", "-": "-1"}
 _MARKS = r"[01?]+|[-+?]+"
 """Cells that need nothing between them."""
 
@@ -76,17 +75,17 @@ def typed_probes(
 
     refuse("probe=", **how)
     cued, sources = memory.stored.answers if reverse else memory.stored.cues, []
+    off, on = -1.0, 1.0
+    if memory.is_graded and cued.coding:
+        off, on = memory.codec.span or cued.coding.span
+    marks = {"?": np.nan, "+": on, "-": off}
     for place, text in enumerate(texts, 1):
         name = "probe" + f" {place}" * (len(texts) > 1)
         words = re.findall(r"[^\s,;()\[\]]+", text.replace("\N{MINUS SIGN}", "-"))
-        if (
-            not memory.is_graded
-            and len(words) != cued.size
-            and re.fullmatch(_MARKS, "".join(words))
-        ):
+        if cued.coding and len(words) != cued.size and re.fullmatch(_MARKS, "".join(words)):
             words = list("".join(words))
         try:
-            cells = np.array([float(_CELLS.get(word, word)) for word in words])
+            cells = np.array([float(marks.get(word, word)) for word in words])
         except ValueError:
             raise InputError(
                 f'{name} must be numbers, with ? if unknown, as in "1 -1 ? 1"'

@@ -100,10 +100,9 @@ def store(
     model, pattern_shape = model.lower(), sizes("shape", shape)
     modern = given(similarity=similarity, separation=separation, beta=beta)
     of_columns = scale and not rule and (model == "modern" or scale.lower() == "columns")
-    if scale and not (rule or of_columns):
-        raise InputError('scale= goes with rule="hebb"; add that, or leave it out')
+    of_hebb = scale and not of_columns
     settings = {
-        "rule": chosen_rule(rule.lower(), scale.lower()) if rule and scale else rule,
+        "rule": chosen_rule(rule and rule.lower(), str(scale).lower()) if of_hebb else rule,
         "scale": scale if of_columns else None,
         "units": units,
         "tie": tie,
@@ -152,7 +151,8 @@ def store(
     with locked(output):
         _check_output(output, [], force)
         memory.save(output)
-    for notice in filter(None, [_rule_notice(memory), textbook_hint(memory)]):
+    hint = textbook_hint(memory) if model in ("auto", "hopfield") else None
+    for notice in filter(None, [_rule_notice(memory), hint]):
         log.info("%s", notice)
     say(f"{output}: {summary(memory)}")
 

@@ -78,8 +78,8 @@ def draw_curve(
 def _panels(ax: Axes | None, count: int, extra_width: float) -> tuple[Figure, list[Axes]]:
     if ax:
         return figure_and_axes(ax)[0], [ax]
-    columns = min(count, 3)
-    rows = math.ceil(count / columns)
+    rows = math.ceil(count / 3)
+    columns = math.ceil(count / rows)
     figure = new_figure(4.4 * columns + extra_width, 3.9 * rows)
     panels = [figure.add_subplot(rows, columns, at + 1) for at in range(count)]
     for panel in panels:
@@ -186,6 +186,7 @@ def _draw_phases(result: "Experiment", ax: Axes | None, measure: str) -> Figure:
         mesh = panel.pcolormesh(*edges, values, cmap="Blues", vmin=0, vmax=1.25, rasterized=True)
         panel.set(xlabel=AXIS_NAMES["load"], ylabel=AXIS_NAMES["temperature"])
         panel.set(xlim=edges[0][[0, -1]], ylim=edges[1][[0, -1]])
+        panel.locator_params(axis="x", nbins=5)
         panel.set_title(f"{plain(model.label, 200)}, N = {size:,}", fontsize="medium")
         if _has_hebbs_phases(result, model):
             _draw_phase_lines(panel, edges[0][-1])

@@ -30,7 +30,7 @@ class DenseMemory(Memory):
         degree: "exp", or a whole number from 2, for just the published memory. Degree 2 is the
             Hebbian network. With none it is "exp", and recall always keeps to the nearest pattern.
         interaction: in place of a degree, any function F of one overlap, a whole number from -N to
-            N; or F's 2N + 1 values, which are what the memory keeps and saves.
+            N as a float; or F's 2N + 1 values, which are what the memory keeps and saves.
         shape: of one pattern, where the array leaves it in doubt.
         align, reject: as in `hf.Hopfield`.
         rng: a seed or Generator for the recalls that bring none.

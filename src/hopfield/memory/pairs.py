@@ -208,6 +208,8 @@ class BAM(PairMemory):
         rule: "hebb" is Kosko's network, with the plain sum as its weights, and "projection" has a
             pseudo-inverse for each direction. With none, the memory uses those pseudo-inverses and
             graded recall, and refuses pairs that it cannot hold.
+        scale: with rule="hebb", what its sum is divided by: the number of "patterns", or of
+            "neurons" in an input, or "none" (the default).
         units: "bipolar" (-1/+1) or "binary" (0/1), in the fields and the energy of Kosko's
             network. The weights are the same for both. Other rules recall alike with either.
         shape, output_shape: of one input and one output, where the arrays leave it in doubt.
@@ -230,6 +232,7 @@ class BAM(PairMemory):
         labels: Any = None,
         *,
         rule: RuleLike | None = None,
+        scale: str | None = None,
         units: Units = "bipolar",
         shape: Shape | int | None = None,
         output_shape: Shape | int | None = None,
@@ -237,7 +240,7 @@ class BAM(PairMemory):
         reject: bool | None = None,
         rng: Seed = None,
     ) -> None:
-        model = Bidirectional(chosen_rule(rule), units)
+        model = Bidirectional(chosen_rule(rule, scale), units)
         pairs = _read_pairs(inputs, outputs, labels, model.rule, shape, output_shape)
         self._start(model, pairs, align, reject, rng)
 
@@ -380,6 +383,7 @@ class HeteroMemory(PairMemory):
         rule: any rule of `hf.Hopfield`, for the correcting layers. With "hebb" the map too is the
             textbook's average correlation, and with any other it is the pseudo-inverse. With none,
             the memory refuses pairs that it cannot hold.
+        scale: with rule="hebb", as in `hf.Hopfield`.
         correct: which layer is a Hopfield network: "input", "output", "both" or None.
         shape, output_shape: of one input and one output, where the arrays leave it in doubt.
         align, reject: as in `hf.Hopfield`.
@@ -402,6 +406,7 @@ class HeteroMemory(PairMemory):
         labels: Any = None,
         *,
         rule: RuleLike | None = None,
+        scale: str | None = None,
         correct: Correct = "input",
         shape: Shape | int | None = None,
         output_shape: Shape | int | None = None,
@@ -409,7 +414,7 @@ class HeteroMemory(PairMemory):
         reject: bool | None = None,
         rng: Seed = None,
     ) -> None:
-        model = Hetero(chosen_rule(rule), correct)
+        model = Hetero(chosen_rule(rule, scale), correct)
         pairs = _read_pairs(inputs, outputs, labels, model.rule, shape, output_shape)
         self._start(model, pairs, align, reject, rng)
         if correct is None:

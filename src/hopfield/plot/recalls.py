@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from hopfield.core.aliases import Array
@@ -134,8 +135,9 @@ def energies(result: Result, *, ax: Axes | None = None) -> Figure:
         graded = np.count_nonzero(run.stages == "graded")
         ax.plot(range(graded, len(passed)), passed[graded:], linewidth=1.2, **style)
         if graded:
-            dotted = ax.plot(passed[: graded + 1], ls=":", lw=1, mfc=PAPER, mew=0.6, **style)
-            ax.legend(dotted, ["graded steps,\noutside the descent"], frameon=False, fontsize=7)
+            ax.plot(passed[: graded + 1], ls=":", lw=1, mfc=PAPER, mew=0.6, **style)
+            key = Line2D([], [], ls=":", color=INK, label="graded steps,\noutside the descent")
+            ax.legend(handles=[key], frameon=False, fontsize=7)
     ax.spines[["top", "right"]].set_visible(False)
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     ax.yaxis.set_major_locator(MaxNLocator(4))

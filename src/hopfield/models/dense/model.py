@@ -29,6 +29,7 @@ from hopfield.search.matches import sorted_out
 Degree: TypeAlias = Literal["exp"] | int
 
 _CACHED_WORDS = 2**20
+_RECTIFY = "for the negative ones, try max(m, 0) in place of m"
 _LARGEST = 1e290
 """Of F, so that no sum over the patterns overflows."""
 
@@ -133,16 +134,22 @@ class Dense(BatchModel):
 def tabulated(interaction: Any, size: int) -> Floats:
     """F at each overlap from -N to N, from the function or from those values.
 
-    F gets one overlap at a time, so it need not take arrays.
+    F gets one overlap at a time, so it need not take arrays, and as a float, so no power wraps.
     """
     span = f"each overlap from {-size} to {size}"
+    if not (callable(interaction) or np.ndim(interaction)):
+        raise InputError(f"interaction= must be a function of the overlap, not {interaction!r}")
     try:
-        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+        with np.errstate(all="ignore"):
             overlaps = np.arange(-size, size + 1.0)
             given = list(map(interaction, overlaps)) if callable(interaction) else interaction
     except OverflowError:
         given = np.inf
-    if not (abs(values := numbers("interaction=", given).astype(np.float64)) < _LARGEST).all():
+    except ValueError as error:
+        raise InputError(f"interaction= must be defined at {span} ({error}); {_RECTIFY}") from error
+    if np.isnan(values := numbers("interaction=", given).astype(np.float64)).any():
+        raise InputError(f"interaction= must be defined at {span}, but gave NaN; {_RECTIFY}")
+    if not (abs(values) < _LARGEST).all():
         raise InputError(
             f"interaction= must be a number below {_LARGEST:.0e} at {span}; "
             f"scale a steep one down, as in lambda m: np.exp(m - {size})"
