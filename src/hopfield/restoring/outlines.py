@@ -79,7 +79,7 @@ def is_drawing(picture: Array) -> bool:
 
 def has_strokes(picture: Array) -> bool:
     """Whether a blur leaves twice as much of it as it would of static."""
-    grey = np.nan_to_num(picture.mean(axis=2), nan=np.nanmean(picture))
+    grey = np.nan_to_num(picture.mean(axis=2), nan=float(np.nanmean(picture)))
     return bool(smoothed(grey, 1).var() > grey.var() / (2 * np.pi))
 
 

@@ -189,8 +189,8 @@ class Restorer:
         cells, first = self._patterns.numbers(places), self._index.first(count)
         # The nearest to each is itself. Copies count once.
         near, rows = np.unique(first.neighbours(cells, 3), return_index=True, axis=0)
-        rows, (_, leaders, rivals) = rows[near[:, 1] >= 0], near[near[:, 1] >= 0].T
-        rivals = np.where(rivals < 0, leaders, rivals)
+        rows, near = rows[near[:, 1] >= 0], near[near[:, 1] >= 0]
+        leaders, rivals = near[:, 1], np.where(near[:, 2] < 0, near[:, 1], near[:, 2])
         found = self._weighed(cells[rows], leaders.copy(), rivals, family._replace(patterns=count))
         return {
             "strangers": Strangers.of(found["score"][leaders != rivals]),
