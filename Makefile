@@ -37,7 +37,7 @@ test-browser: test-wheel
 	PATH="$(CURDIR)/.venvs/wheel/bin:$$PATH" sh tests/installed.sh
 	.venvs/wheel/bin/pytest tests/browser
 
-# `make bench TOPICS="recall dense"` measures only those sections of docs/performance.md.
+# `make bench TOPICS="recall dense"` measures only those sections of benchmarks/results.md.
 bench: .venvs/bench/ready
 	.venvs/bench/bin/python -m benchmarks $(TOPICS)
 

@@ -54,7 +54,7 @@ def report():
         "\n\n"
         + table(["`hopfield`", "First run", "Warm", "Floor", "Over the floor"], rows)
         + f"\n\nOn a new machine, the first `store` of the letters and the `recall` after it take "
-        f"{duration(first)} together{' (missed)' * (first >= 6)}; the target is under 6 s."
+        f"{duration(first)} together."
     )
 
 

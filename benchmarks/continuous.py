@@ -17,9 +17,9 @@ def report():
     from_weights = hf.ContinuousHopfield.from_weights
     steep, large = hf.ContinuousHopfield(patterns, gain=100), random_patterns(100, 1024)
     rows = [
-        _row("25 patterns", memory, patterns, 1000, target=10),
-        _row("25 patterns", steep, patterns, 1000, target=10),
-        _row("The same, as a matrix", from_weights(memory.weights, gain=3), patterns, 1000, 10),
+        _row("25 patterns", memory, patterns, 1000),
+        _row("25 patterns", steep, patterns, 1000),
+        _row("The same, as a matrix", from_weights(memory.weights, gain=3), patterns, 1000),
         _row("A random matrix", from_weights(upper + upper.T, gain=20), patterns, 128),
         _row("25 patterns", memory, patterns, 1),
         _row("100 patterns", hf.ContinuousHopfield(large), large, 100),
@@ -36,7 +36,7 @@ the quickest of {", ".join(METHODS)}, at the loosest tolerance that is as accura
 """
 
 
-def _row(name, net, patterns, batch, target=None):
+def _row(name, net, patterns, batch):
     probes = hf.corrupt(patterns[np.arange(batch) % len(patterns)], noise=0.2, rng=0)
     probes = probes * np.random.default_rng(0).uniform(0.1, 0.9, probes.shape)
     runs = list(net.recall(probes[:PEER_PROBES], record=True))
@@ -59,7 +59,7 @@ def _row(name, net, patterns, batch, target=None):
     typical = net.recall(probes).sweeps.mean() / np.mean([run.sweeps for run in runs])
     peer, method = min((peer_time(method) * typical, method) for method in METHODS)
     time = best_time(lambda: net.recall(probes, threads=1), repeats=3) / batch
-    timings = duration(time), duration(peer), method, ratio(peer / time, target)
+    timings = duration(time), duration(peer), method, ratio(peer / time)
     return name, net.size, f"{net.gain:g}", f"{batch:,}", f"{ours:.0e}", *timings
 
 

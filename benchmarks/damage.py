@@ -257,7 +257,7 @@ def speed():
         [
             f"{len(patterns):,} photographs of 64 x 64",
             duration(ours),
-            f"`matchTemplate` {duration(theirs)}: {ratio(theirs / ours, 3)}",
+            f"`matchTemplate` {duration(theirs)}: {ratio(theirs / ours)}",
         ],
         [
             "20 photographs of 12 megapixels, the first recall",

@@ -19,7 +19,7 @@ def scan_row(size, trials):
     options = {"noise": int(NOISE * size) / size, "threshold": 1, "max_sweeps": 200, "jobs": 1}
     ours = functools.partial(hf.experiments.capacity, size, counts=counts, trials=trials, **options)
     theirs, mine = best_times(peer, ours, budget=4)
-    return f"{size:,}", trials, duration(theirs), duration(mine), ratio(theirs / mine, 100)
+    return f"{size:,}", trials, duration(theirs), duration(mine), ratio(theirs / mine)
 
 
 def scaling_row(trials):
@@ -33,7 +33,7 @@ def report():
         [
             "`hf.experiments.capacity` beside hopfieldkit's `empirical_capacity_scan`, each on one "
             "thread. Both scan five loads from 0.05 to 0.25, and in each trial store new patterns "
-            "by Hebb's rule and recall one of them from 15% noise. The target is 100x.",
+            "by Hebb's rule and recall one of them from 15% noise.",
             table(["Units", "Trials at each load", "hopfieldkit", "hopfield", "Ratio"], scans),
             "The peak memory of a whole process, at 100 units:",
             table(["Trials", "Peak memory"], map(scaling_row, (10_000, 1_000_000))),

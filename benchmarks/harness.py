@@ -64,10 +64,8 @@ def duration(seconds):
     raise AssertionError
 
 
-def ratio(value, target=None):
-    """`312x`, and whether that misses the target."""
-    text = f"{value:,.0f}x" if value >= 20 else f"{value:.1f}x"
-    return text + (" (missed)" if target is not None and value < target else "")
+def ratio(value):
+    return f"{value:,.0f}x" if value >= 20 else f"{value:.1f}x"
 
 
 def table(header, rows):

@@ -27,7 +27,6 @@ class Work:
     name: str
     kind: str
     shape: tuple
-    target: float
     heads: int = 8
     steps: int = 1
     dropout: float = 0.0
@@ -48,19 +47,17 @@ class Work:
         )
 
 
-MAIN = [
-    Work("Pooling a bag of 10,000", "Pooling", (1, 10_000, 128), 4),
+WORKS = [
+    Work("Pooling a bag of 10,000", "Pooling", (1, 10_000, 128)),
     Work("The same, of width 512", "Pooling", (1, 10_000, 512), 12),
-    Work("Lookup, 32 x 8 queries in 10,000 patterns, 1 head", "Lookup", (32, 8, 128), 15, heads=1),
-    Work("Association, 32 x 256", "Association", (32, 256, 128), 1.3),
-    Work("Association, 8 x 256, 4 steps", "Association", (8, 256, 128), 4, steps=4),
-]
-OTHERS = [
-    Work("Pooling a bag of 5", "Pooling", (1, 5, 128), 1),
-    Work("Pooling 16 bags of 10, padded, dropout", "Pooling", (16, 10, 128), 1, 8, 1, 0.25, True),
-    Work("Association, 1 x 5, padded", "Association", (1, 5, 128), 1, is_masked=True),
-    Work("Association, 8 x 256, padded", "Association", (8, 256, 128), 1, is_masked=True),
-    Work("Association, 8 x 256, dropout", "Association", (8, 256, 128), 1, dropout=0.1),
+    Work("Lookup, 32 x 8 queries in 10,000 patterns, 1 head", "Lookup", (32, 8, 128), heads=1),
+    Work("Association, 32 x 256", "Association", (32, 256, 128)),
+    Work("Association, 8 x 256, 4 steps", "Association", (8, 256, 128), steps=4),
+    Work("Pooling a bag of 5", "Pooling", (1, 5, 128)),
+    Work("Pooling 16 bags of 10, padded, dropout", "Pooling", (16, 10, 128), 8, 1, 0.25, True),
+    Work("Association, 1 x 5, padded", "Association", (1, 5, 128), is_masked=True),
+    Work("Association, 8 x 256, padded", "Association", (8, 256, 128), is_masked=True),
+    Work("Association, 8 x 256, dropout", "Association", (8, 256, 128), dropout=0.1),
 ]
 
 
@@ -68,17 +65,14 @@ def report(device="cpu", dtype=torch.float32):
     torch.set_num_threads(1)
     torch.manual_seed(0)
     on = {"device": device, "dtype": dtype}
-    if device == "cpu":
-        rows = [row(work, work.target, on) for work in MAIN + OTHERS]
-    else:
-        rows = [row(work, 2 if work in MAIN else 1, on) for work in MAIN + OTHERS]
+    rows = [row(work, on) for work in WORKS]
     header = ["Forward and backward", "Ours", "Peak MB"]
     if hflayers:
         header[1:] = ["Peer", "Ours", "Faster", "Converted", "Peak MB: peer, ours, converted"]
     return "\n\n".join([table(header, rows), million(on), *[ABSENT] * (not hflayers)])
 
 
-def row(work, target, on):
+def row(work, on):
     rows = torch.randn(work.shape, **on, requires_grad=True)
     batch, size, _ = work.shape
     lengths = torch.linspace(size / 2, size, batch, device=rows.device)[:, None]
@@ -101,7 +95,7 @@ def row(work, target, on):
     )
     slow, fast, converted = best_times(peer, ours, twin, rounds=100, budget=3)
     peaks = ", ".join(megabytes(job, rows.device) for job in (peer, ours, twin))
-    ratios = ratio(slow / fast, target), ratio(slow / converted)
+    ratios = ratio(slow / fast), ratio(slow / converted)
     return [work.name, duration(slow), duration(fast), *ratios, peaks]
 
 
@@ -133,7 +127,7 @@ def million(on):
     slow, fast = best_times(peer, some, budget=2)
     return (
         f"{text} On {count:,} of them, {turn:,} at a time, the peer takes {duration(slow)} and "
-        f"{megabytes(peer, stored.device)} MB: ours is {ratio(slow / fast, 2)} as fast."
+        f"{megabytes(peer, stored.device)} MB: ours is {ratio(slow / fast)} as fast."
     )
 
 

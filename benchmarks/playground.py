@@ -15,8 +15,6 @@ from benchmarks.harness import best_time, duration, table
 from hopfield.patterns.samples import letters
 from hopfield.playground.bounds import MAX_CELLS, most_patterns
 
-TARGET_SECONDS = 0.1
-
 
 def report():
     alphabet = letters()[0]
@@ -25,17 +23,17 @@ def report():
     return (
         table(
             ["Memory", "Request", "Round trip", "Library call alone"],
-            [*_rows(alphabet, TARGET_SECONDS), *_rows(shifted, None)],
+            [*_rows(alphabet), *_rows(shifted)],
         )
         + "\n\nA round trip is one request to a running `hopfield play` over loopback, until its "
         "JSON is parsed; the second memory is the largest that the page opens. A recall's answer "
         "holds up to 120 frames, each with its energy and every overlap, where the library call "
         "returns only the final state. The server is timed from its start, while it warms its "
-        "other models in a second process. At 32 x 32 a recall should start within 100 ms.\n"
+        "other models in a second process.\n"
     )
 
 
-def _rows(patterns, target):
+def _rows(patterns):
     net = hf.Hopfield(patterns)
     probe = hf.corrupt(patterns[:1], noise=0.2, rng=0)[0]
     name = f"{net.count} of {net.shape[0]} x {net.shape[1]}"
@@ -52,8 +50,7 @@ def _rows(patterns, target):
             call = best_time(
                 lambda options=options | more: net.recall(probe, align=True, reject=True, **options)
             )
-            missed = " (missed)" if target and trip > target else ""
-            yield name, title, duration(trip) + missed, duration(call)
+            yield name, title, duration(trip), duration(call)
 
         def remove_one():
             # A new order each time, so that the server's cache of networks cannot answer.

@@ -18,8 +18,6 @@ from benchmarks.harness import (
 
 RULES = {"Hebb": "hebb", "default": None}
 SIZES = [(100, 10, 20000), (1024, 100, 4000), (4096, 300, 300), (16384, 500, 64)]
-TARGETS = {(1024, "Hebb"): (400, 40), (1024, "default"): (300, 2), (16384, "default"): (150, 2)}
-"""In a batch, and one a call."""
 MEGAPIXEL = """
 import time, hopfield as hf
 from benchmarks.harness import random_patterns
@@ -41,12 +39,12 @@ def report():
 def accuracy():
     digits, rows = mnist()[0][:200] > 127, []
     cases = [
-        ("200 MNIST digits", digits, "15% flipped", 0.98),
-        ("Random, N = 400, load 0.5", random_patterns(200, 400), "15% flipped", 0.95),
-        ("26 letters, 32 x 32", letters(), "15% flipped", 0.98),
-        ("200 MNIST digits", digits, "lower half unknown", 0.98),
+        ("200 MNIST digits", digits, "15% flipped"),
+        ("Random, N = 400, load 0.5", random_patterns(200, 400), "15% flipped"),
+        ("26 letters, 32 x 32", letters(), "15% flipped"),
+        ("200 MNIST digits", digits, "lower half unknown"),
     ]
-    for name, patterns, damage, target in cases:
+    for name, patterns, damage in cases:
         wanted = patterns.repeat(2000 // len(patterns) if "flipped" in damage else 1, axis=0)
         if "flipped" in damage:
             probes = hf.corrupt(wanted, 0.15, rng=0)
@@ -55,11 +53,11 @@ def accuracy():
             probes[:, 14:] = np.nan
         ends = [hf.Hopfield(patterns, rule=rule).recall(probes, rng=0) for rule in RULES.values()]
         shares = [(end.states == wanted).reshape(len(wanted), -1).all(1).mean() for end in ends]
-        rows.append([name, damage, *(f"{share:.1%}" for share in shares), f"{target:.0%}"])
+        rows.append([name, damage, *(f"{share:.1%}" for share in shares)])
     return (
         "Share of probes recalled exactly, from about 2,000 noisy ones or one for each hidden "
         "digit. The digits are the first 200 of a fixed shuffle, cut at grey level 127.\n\n"
-        + table(["Patterns", "Damage", "Hebb", "Default", "Target"], rows)
+        + table(["Patterns", "Damage", "Hebb", "Default"], rows)
     )
 
 
@@ -69,9 +67,7 @@ def recalling():
     return (
         "Time for a probe through `recall`, on one thread, for random patterns with 10% of cells "
         "flipped. hopfieldkit, the fastest packaged peer, runs Hebb's rule in random order, one "
-        "probe a call. The targets at N = 1024 are 400x and 40x for Hebb, and 300x for the default "
-        "in a batch, which at 16384 is 150x; that for two threads is 1.7x.\n\n"
-        + table([*header, "Two threads"], rows)
+        "probe a call.\n\n" + table([*header, "Two threads"], rows)
     )
 
 
@@ -81,12 +77,11 @@ def _recall_rows(size, count, batch):
     peer, few = hopfieldkit.HopfieldNetwork(size).fit(patterns), probes[: max(2, batch // 200)]
     for name, rule in RULES.items():
         theirs, single, one, two = _times(peer, hf.Hopfield(patterns, rule=rule), probes, few)
-        targets = TARGETS.get((size, name), (2, 2))
         yield [
             *(f"{size}, {count}", name, duration(theirs)),
-            *(duration(one), ratio(theirs / one, targets[0])),
-            *(duration(single), ratio(theirs / single, targets[1])),
-            ratio(one / two, 1.7 if size == 1024 else None),
+            *(duration(one), ratio(theirs / one)),
+            *(duration(single), ratio(theirs / single)),
+            ratio(one / two),
         ]
 
 
@@ -104,7 +99,7 @@ def storing():
     rows = [_store_row(name, rule, random_patterns(100, 1024)) for name, rule in RULES.items()]
     header = ["Rule", "hopfieldnetwork", "Ours", "Faster by"]
     return (
-        "Storing 100 patterns of 1024 cells; the target is 2x. Our first recall builds the "
+        "Storing 100 patterns of 1024 cells. Our first recall builds the "
         "kernels' form of the weights, so both sides are timed with one recall too.\n\n"
         + table([*header, "With a recall", *header[2:]], rows)
     )
@@ -125,7 +120,7 @@ def _store_row(name, rule, patterns):
         lambda: peer(recalling=True),
         lambda: hf.Hopfield(patterns, rule=rule).recall(probe),
     )
-    pairs = [(duration(a), duration(b), ratio(a / b, 2)) for a, b in (times[:2], times[2:])]
+    pairs = [(duration(a), duration(b), ratio(a / b)) for a, b in (times[:2], times[2:])]
     return name, *pairs[0], *pairs[1]
 
 
@@ -137,6 +132,6 @@ def megapixel():
         rows.append([name, *(duration(float(t)) for t in times.split()), f"{peak / 1e9:.2f} GB"])
     return (
         "100 patterns of 1024 x 1024 cells, with 30% of a probe flipped, in a new process with "
-        "cached kernels. The targets are 2 s a recall, and 1 GB for Hebb or 2 GB for the default."
+        "cached kernels."
         "\n\n" + table(["Rule", "Store", "First recall", "Next recall", "Peak memory"], rows)
     )

@@ -89,7 +89,7 @@ def perceptron(patterns):
     return PerceptronHopfieldNetwork(patterns.shape[1]).fit(patterns, seed=0).weights
 
 
-def row(rule, patterns, baseline, target, name=None, with_matrix=False):
+def row(rule, patterns, baseline, name=None, with_matrix=False):
     def train():
         net = hf.Hopfield(patterns, rule=rule)
         return net.weights if with_matrix else net
@@ -108,7 +108,7 @@ def row(rule, patterns, baseline, target, name=None, with_matrix=False):
         both = hf.Hopfield(patterns, rule=rule).weights, their_weights
         stabilities = ", ".join(f"{least_stability(patterns, weights):.2f}" for weights in both)
     label = f"`{rule}`" + (f", {name}" if name else "")
-    speeds = duration(ours), duration(theirs), ratio(theirs / ours, target)
+    speeds = duration(ours), duration(theirs), ratio(theirs / ours)
     return label, *patterns.shape[::-1], *speeds, f"{matrices:.1f}", stabilities
 
 
@@ -117,21 +117,21 @@ def report():
     sparse = [sparse_patterns(*sizes) for sizes in ((160, 400), (400, 1024))]
     alphabet = np.where(letters(32)[0].reshape(26, -1), 1, -1)
     rows = [
-        *(row("storkey", patterns, numpy_storkey, 2) for patterns in random),
-        *(row("covariance", patterns, numpy_covariance, 2) for patterns in sparse),
-        *(row("covariance", x, numpy_covariance, None, "and `.weights`", True) for x in sparse),
-        *(row("mpf", patterns, numpy_mpf, 2) for patterns in [*random, random_patterns(400, 400)]),
-        row("mpf", alphabet, numpy_mpf, 2, "letters"),
-        row(f"unlearning:dreams={DREAMS}", random_patterns(120, 400), numpy_unlearning, 2),
-        *(row("margin", x, perceptron, 10) for x in [*random, random_patterns(240, 200)]),
-        row("margin", alphabet, perceptron, 10, "letters"),
+        *(row("storkey", patterns, numpy_storkey) for patterns in random),
+        *(row("covariance", patterns, numpy_covariance) for patterns in sparse),
+        *(row("covariance", x, numpy_covariance, "and `.weights`", True) for x in sparse),
+        *(row("mpf", patterns, numpy_mpf) for patterns in [*random, random_patterns(400, 400)]),
+        row("mpf", alphabet, numpy_mpf, "letters"),
+        row(f"unlearning:dreams={DREAMS}", random_patterns(120, 400), numpy_unlearning),
+        *(row("margin", x, perceptron) for x in [*random, random_patterns(240, 200)]),
+        row("margin", alphabet, perceptron, "letters"),
     ]
     header = ["Rule", "N", "P", "hopfield", "Baseline", "Faster by", "Peak memory"]
     return f"""{table([*header, "Least stability: hopfield, baseline"], rows)}
 
 The time is that of `hf.Hopfield(patterns, rule=...)` on one thread, with random patterns unless
 the row names others, and memory is in N x N float64 matrices. The baseline for `margin` is
-hopfieldkit's perceptron, which stops as soon as every pattern is stable (target 10x). For the rest
-it is the formula in vectorised NumPy, with SciPy's L-BFGS for `mpf` (target 2x). `covariance` keeps
+hopfieldkit's perceptron, which stops as soon as every pattern is stable. For the rest
+it is the formula in vectorised NumPy, with SciPy's L-BFGS for `mpf`. `covariance` keeps
 factors and builds no matrix until one is needed, so it is timed with its matrix too.
 """

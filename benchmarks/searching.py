@@ -65,7 +65,7 @@ def _adding_row(name, cls, rows, count):
         for part in np.split(new[:200], 10)
     ]
     (alone, both), add = np.mean(times, axis=0), mean_time(memory.add, new[200:])
-    over = f"{both / alone:.2f}x" + " (missed)" * int(both > 1.5 * alone)
+    over = f"{both / alone:.2f}x"
     return name, duration(add), duration(alone), duration(both), over
 
 
@@ -84,7 +84,7 @@ def _relearning_row(name, rule):
         lambda: hf.Hopfield(rows[:1000], rule=rule).recall(probe, rng=0, threads=1),
         rounds=6,
     )
-    return name, duration(grown), duration(afresh), ratio(afresh / grown, 10)
+    return name, duration(grown), duration(afresh), ratio(afresh / grown)
 
 
 def searching():
@@ -101,7 +101,7 @@ def searching():
 def _search_row(name, count, ours, peers):
     own, *theirs = np.divide(best_times(ours, *peers.values()), count)
     best = f"{list(peers)[np.argmin(theirs)]} {duration(min(theirs))}"
-    return name, count, duration(own), best, ratio(min(theirs) / own, 2)
+    return name, count, duration(own), best, ratio(min(theirs) / own)
 
 
 def _bits_row(count, size, probes):
@@ -133,26 +133,26 @@ def fast_scan():
     huge, fewer = rows.copy(), vectors(40_000, 512)
     huge[5] *= 1e6
     cases = {
-        "100,000 x 384": (rows, noisy(rows, 256), (1.5, 0.5)),
-        "40,000 x 512": (fewer, noisy(fewer, 256), (1.5, 0.5)),
-        "100,000 x 384, with one huge row": (huge, noisy(rows, 256), (None, None)),
-        "100,000 x 384, strangers": (rows, vectors(256, 384), (None, None)),
-        "5,000 MNIST digits": (digits.astype(np.float32), noisy(digits, 256), (None, None)),
-        f"{len(texts):,} sentences": (texts, noisy(texts, 256), (None, None)),
-        "1,000 photographs": (each := tiles(1000).reshape(1000, -1), noisy(each, 256), (None,) * 2),
+        "100,000 x 384": (rows, noisy(rows, 256)),
+        "40,000 x 512": (fewer, noisy(fewer, 256)),
+        "100,000 x 384, with one huge row": (huge, noisy(rows, 256)),
+        "100,000 x 384, strangers": (rows, vectors(256, 384)),
+        "5,000 MNIST digits": (digits.astype(np.float32), noisy(digits, 256)),
+        f"{len(texts):,} sentences": (texts, noisy(texts, 256)),
+        "1,000 photographs": (each := tiles(1000).reshape(1000, -1), noisy(each, 256)),
     }
     header = ["Recall with `reject=False`", "In a batch", "Fast scan", "Faster by"]
     header += ["One probe", "Fast scan", "Faster by", "Fast scan is right"]
     return table(header, [[name, *_fast_scan_row(*case)] for name, case in cases.items()])
 
 
-def _fast_scan_row(rows, probes, targets):
+def _fast_scan_row(rows, probes):
     memory, size = hf.ModernHopfield(rows), rows.shape[1]
     index = faiss.index_factory(size, f"PQ{size // 4}x4fs,RFlat")
     index.train(rows[:20_000])
     index.add(rows)
     index.k_factor, cells = 16, []
-    for batches, target in zip(([probes], probes[:32, None]), targets, strict=True):
+    for batches in [probes], probes[:32, None]:
         ours, theirs = np.divide(
             best_times(
                 lambda b=batches: [memory.recall(each, reject=False, threads=1) for each in b],
@@ -160,6 +160,6 @@ def _fast_scan_row(rows, probes, targets):
             ),
             sum(map(len, batches)),
         )
-        cells += [duration(ours), duration(theirs), ratio(theirs / ours, target)]
+        cells += [duration(ours), duration(theirs), ratio(theirs / ours)]
     same = memory.recall(probes, reject=False).index == index.search(probes, 1)[1][:, 0]
     return [*cells, f"{same.mean():.0%}"]

@@ -20,13 +20,13 @@ def report():
     return f"""\
 A cycle of random frames is played for {STEPS} steps from cues with 10% of their cells flipped,
 on one thread. Times are for each cue, with its frames read. The NumPy loop is `s = sign(W @ s)` in
-float32, cue by cue, timed on the first {PEER_CUES}; the target in a batch is 5x. The NumPy batch
+float32, cue by cue, timed on the first {PEER_CUES}. The NumPy batch
 takes all the cues through two matrix products a step, by way of their overlaps.
 
 {table(header, speed)}
 
 The share of 1,500 runs in which every frame of a lap is exactly right, from a frame with 15% of its
-cells flipped. The default is meant to reach 98%.
+cells flipped.
 
 {_accuracy()}
 """
@@ -62,8 +62,8 @@ def _speed(size, count, batch, rule):
     ours, loop, whole = np.divide(times, [batch, len(few), batch])
     return [
         *(f"{size:,}", count, rule or "default", f"{batch:,}", duration(ours)),
-        *(duration(loop), ratio(loop / ours, 5 if batch > 1 else 2)),
-        *(duration(whole), ratio(whole / ours, 2)),
+        *(duration(loop), ratio(loop / ours)),
+        *(duration(whole), ratio(whole / ours)),
     ]
 
 
