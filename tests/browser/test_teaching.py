@@ -201,14 +201,14 @@ def test_the_numbers_of_nine_units_keep_to_their_cells(visit, tmp_path, screen):
     assert cells.evaluate_all("(all) => all.every((cell) => cell.scrollWidth <= cell.clientWidth)")
 
 
-@pytest.mark.parametrize("largest", [0, 1])
-def test_rounding_is_not_a_weight(page, tmp_path, largest):
-    tiny = 5.55e-17
+@pytest.mark.parametrize(("largest", "tiny"), [(0, 5.55e-17), (1, 5.55e-17), (9000, 1.82e-12)])
+def test_rounding_is_not_a_weight(page, tmp_path, largest, tiny):
     weights = [[0, largest, tiny], [largest, 0, -tiny], [tiny, -tiny, 0]]
     hf.Hopfield.from_weights(weights).save(path := tmp_path / "tiny.npz")
     drop(page, path)
-    expect(page.locator("#numbers td[class]")).to_have_text(list(f"0{largest}0{largest}00000"))
-    expect(page.locator("#links path")).to_have_count(largest)
+    shown = f"{largest:,}"
+    expect(page.locator("#numbers td[class]")).to_have_text(["0", shown, "0", shown, *"00000"])
+    expect(page.locator("#links path")).to_have_count(min(largest, 1))
     press(page, "Update unit 2")
     expect(page.locator("#sums p")).to_contain_text("(0)")
     assert "E−" not in page.locator("main").inner_text()
@@ -217,7 +217,9 @@ def test_rounding_is_not_a_weight(page, tmp_path, largest):
 @pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
 def test_a_first_visit_says_what_the_page_is_and_explains_its_words(visit, screen):
     page = visit(**screen)
-    expect(page.locator("#intro")).to_have_text(re.compile("memorised 26 letters.*repairs it"))
+    expect(page.locator("#intro")).to_have_text(
+        re.compile("memorised 26 letters.*repairs a damaged one")
+    )
     expect(page.locator("#intro")).to_be_in_viewport(ratio=0.99)
     press(page, "Help")
     for word in "Unit", "Field", "Sweep", "Energy", "Overlap", "Fixed point":
@@ -242,6 +244,7 @@ def test_the_energy_starts_after_lining_up_and_only_falls(page, tmp_path):
     path = page.locator("#energy .leader").get_attribute("d")
     across, down = np.array(re.findall(r"[ML](\S+) ([^L]+)", path), float).T
     assert across[0] == 1 / int(page.locator("#scrubber").get_attribute("max"))
+    expect(page.locator("#energy .legend")).to_have_text("the board, once lined up")
     assert len(down) > 2
     assert (np.diff(down) >= 0).all()
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
-from using import LETTERS, download, inked, naming, press, recall, scribble, store, stroke
+from using import LETTERS, download, inked, load, naming, press, recall, scribble, store, stroke
 
 import hopfield as hf
 
@@ -59,8 +60,19 @@ def test_a_scribble_is_not_called_an_inverse(page, lining_up):
     page.get_by_role("switch").set_checked(lining_up)
     press(page, "Clear")
     stroke(page, *((row, 30 if row % 4 == 1 else 1) for row in range(1, 32, 2)))
+    drawn = inked(page)
     recall(page).not_to_contain_text("inverse")
     expect(page.locator("#detail")).to_contain_text(NOT_STORED)
+    stroke(page, (31, 16))
+    assert np.array_equal(inked(page)[:28], drawn[:28])
+
+
+def test_a_copy_that_is_lost_is_not_called_a_stranger(page, tmp_path):
+    Image.fromarray(~LETTERS[10]).save(path := tmp_path / "kay.png")
+    page.get_by_label("Rule").select_option("hebb")
+    load(page, path)
+    recall(page).not_to_have_text(naming("K"))
+    expect(page.locator("#detail")).to_contain_text("It started from K")
 
 
 def test_damage_that_leads_to_another_letter_says_where_it_started(page):

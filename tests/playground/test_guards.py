@@ -1,5 +1,6 @@
 """Foreign, oversized and malformed requests."""
 
+import anyio
 import pytest
 
 import hopfield as hf
@@ -73,6 +74,21 @@ def test_patterns_that_make_no_network_get_a_message(alphabet, opened):
     assert "hidden cells" in alphabet.refusal("network", patterns=[alphabet.picture([0] * 1024)])
     crowded = opened(hf.DenseMemory(random_patterns(40, 16)))
     assert "too many" in crowded.refusal("network", model="hopfield")
+
+
+def test_a_question_that_the_page_gave_up_on_is_not_worked_out(alphabet):
+    waiting, sent = [{"type": "http.disconnect"}, {"type": "http.request", "body": b"{}"}], []
+    scope = {"type": "http", "method": "POST", "path": "/api/opening"}
+    scope |= {"query_string": b"token=secret", "headers": [(b"host", b"127.0.0.1")]}
+
+    async def receive():
+        return waiting.pop()
+
+    async def send(message):
+        sent.append(message)
+
+    anyio.run(alphabet.client.app, scope, receive, send)
+    assert sent[0]["status"] == 503
 
 
 def test_training_is_bounded(alphabet, opened):

@@ -128,7 +128,7 @@ def test_the_temperature_runs_from_holding_a_pattern_to_melting_it(opened, make)
 def test_a_network_that_never_settles_is_stopped(opened):
     page = opened(hf.Hopfield.from_weights(-np.eye(4)))
     film = page.ask("recall")
-    assert (film["result"]["status"], film["result"]["sweeps"]) == ("limit", MAX_SWEEPS)
+    assert (film["result"]["status"], film["sweeps"][-1]) == ("limit", MAX_SWEEPS)
     assert film["overlaps"] is None
     assert page.ask("recall", update="sync")["result"]["status"] == "cycle"
 

@@ -142,8 +142,7 @@ def _moving(view: MemoryView, frames: list[Frame]) -> list[Frame]:
 
 def _ending(view: MemoryView, result: Result, start: Frame) -> dict[str, Any]:
     """What the run came to. In a tie, `rival` is the other pattern that was nearest its start."""
-    fields = "status", "match", "nearest", "sweeps"
-    ending = {name: getattr(result, name) for name in fields}
+    ending = {name: getattr(result, name) for name in ("status", "match", "nearest")}
     ending["undone"] = None if result.alignment is None else str(result.alignment)
     if isinstance(result, SequenceResult):
         return ending | {"length": result.length, "forks": result.ambiguous}

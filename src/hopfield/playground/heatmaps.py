@@ -57,7 +57,7 @@ def _outgoing(weights: Weights, units: Array) -> Floats:
     alone = (units[:, None] == np.arange(weights.size)).astype(np.float64)
     with single_threaded_blas:
         outgoing = weights.sums(alone) / weights.divisor
-    return np.where(abs(outgoing) < _ROUNDING, 0.0, outgoing)
+    return np.where(abs(outgoing) < _ROUNDING * abs(outgoing).max(initial=1), 0.0, outgoing)
 
 
 def _picture(weights: Floats) -> dict[str, Any]:

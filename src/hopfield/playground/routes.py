@@ -30,11 +30,13 @@ def create_app(answers: Answers, token: str) -> Starlette:
         async def endpoint(request: Request) -> Response:
             try:
                 body = await request.body()
-                return await anyio.to_thread.run_sync(
-                    lambda: _response(answer(_question(body))),
-                    abandon_on_cancel=True,
-                    limiter=workers,
-                )
+                async with workers:
+                    # The page gives up on a slow rule, and no worker should start on it then.
+                    if await request.is_disconnected():
+                        raise ClientDisconnect
+                    return await anyio.to_thread.run_sync(
+                        lambda: _response(answer(_question(body))), abandon_on_cancel=True
+                    )
             except HopfieldError as error:
                 return PlainTextResponse(str(error), 400)
             except (ClientDisconnect, CancelledError):

@@ -24,7 +24,7 @@ from hopfield.playground import bounds
 from hopfield.playground.opened import OpenedMemory
 from hopfield.playground.view import MemoryView
 from hopfield.rules import Hebb
-from hopfield.rules.registry import as_rule
+from hopfield.rules.registry import chosen_rule
 
 # With 1/N, Hebb's temperatures and energies are those of the literature.
 _RULE_ARGUMENTS = {"default": None, "hebb": Hebb(scale="neurons")}
@@ -87,7 +87,7 @@ def _built(opened: OpenedMemory, spec: Specification) -> Memory:
     if (spec.model, spec.rule) == (own.model, own.rule):
         arguments |= original.settings
     if spec.scale:
-        arguments["rule"] = replace(cast(Hebb, as_rule(arguments["rule"])), scale=spec.scale)
+        arguments["rule"] = chosen_rule(arguments["rule"], spec.scale)
     if KINDS[spec.model].holds == "frames" and isinstance(original, SequenceMemory):
         patterns = _sequences(np.asarray(patterns), original, spec)
         arguments["cyclic"] = original.cyclic

@@ -2,16 +2,17 @@
 
 import base64
 import io
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from hopfield.core.aliases import Array, Shape
+from hopfield.core.aliases import Array
 from hopfield.core.errors import InputError, LimitError
 from hopfield.files.images.binarization import as_drawing, binarized, luminance
 from hopfield.files.images.codec import quietly, read_frames, white
-from hopfield.files.images.resizing import resized_ink, resized_levels
+from hopfield.files.images.resizing import ImageBatch, resized_ink, resized_levels
 from hopfield.playground.grid import Grid, encode_signed
 from hopfield.restoring.outlines import is_drawing
 
@@ -47,7 +48,8 @@ def fitted(data: bytes, grid: Grid, keep_shades: bool) -> str:
     elif grid.grey:
         shares = grey
     elif is_thin or as_drawing(levels) or is_drawing(studied):
-        shares = _centred(on, board)
+        framing = ImageBatch(resize=None, binary=True, fit=board, any_proportions=True)
+        shares = framing.add(Path(), "", [levels]).drawings[0].on
     else:
         shares = 1 - grey if keep_shades else ink
     cells = shares.ravel()[: grid.size]
@@ -69,11 +71,3 @@ def _levels(data: bytes) -> Array:
         return levels
     opacity = np.asarray(Image.open(io.BytesIO(data)).convert("RGBA"))[..., 3]
     return levels if opacity.all() else ~opacity
-
-
-def _centred(on: Array, board: Shape) -> Array:
-    """The ink, as large as fits the board."""
-    zoom = min(board[0] / on.shape[0], board[1] / on.shape[1])
-    ink = resized_ink(on, tuple(max(round(side * zoom), 1) for side in on.shape))
-    spare = np.subtract(board, ink.shape)
-    return np.pad(ink, [(cells // 2, cells - cells // 2) for cells in spare])

@@ -50,6 +50,7 @@ function drawEnergy(all) {
   const first = drawn?.result?.undone ? 1 : 0;
   const energies = all.slice(first);
   energy.draw(energies, [], Math.min(...energies), Math.max(...energies), first);
+  $("#energy .legend span").textContent = first ? "the board, once lined up" : "the board";
 }
 
 function drawOverlaps(overlaps) {

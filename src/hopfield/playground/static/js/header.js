@@ -57,7 +57,7 @@ function introduction() {
   if (!names.length)
     return "This network has memorised nothing yet. Store a drawing, and it repairs a damaged copy.";
   const held = counted(names.length, names.every(isLetter) ? "letter" : "pattern");
-  return `This network has memorised ${held}. Damage one, press Recall, and it repairs it.`;
+  return `This network has memorised ${held}. Press Recall, and it repairs a damaged one.`;
 }
 
 watch([past, future, queue], () => {

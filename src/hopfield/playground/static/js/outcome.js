@@ -3,12 +3,11 @@
 import { columns, decode, hasShades, OFF, rows } from "./cells.js";
 import { network } from "./network.js";
 import { counted, fixed } from "./page.js";
-import { film, leader } from "./recall.js";
+import { film, leader, verdict } from "./recall.js";
 import { align, cellsOf, nameOf, patterns, pickedIndex, probe } from "./state.js";
 
 const SHORTEST_LINED_UP = 16;
 const CLEARLY_NEAR = 0.5;
-const CLEARLY_INVERTED = -0.9;
 
 /** The sweeps that the player shows, without the last ones, which only confirm the rest. */
 function after() {
@@ -16,18 +15,23 @@ function after() {
   return sweeps ? `after ${counted(sweeps, "sweep")}` : "at once";
 }
 
-/** The name of the pattern that the probe was made from, or null for the user's own. */
-const origin = () => (pickedIndex() < 0 ? null : nameOf(pickedIndex()));
+/** The place of the pattern that the probe is, or was made from; -1 for the user's own. */
+function source() {
+  if (pickedIndex() >= 0) return pickedIndex();
+  return patterns.value.findIndex((pattern) => cellsOf(pattern) === probe.value);
+}
+
+const origin = () => nameOf(source());
+const kind = () => (hasShades(decode(probe.value)) ? "picture" : "drawing");
 
 /** Whether the probe was made from a pattern that differs from this one. */
 const strayedTo = (index) =>
-  origin() !== null && cellsOf(patterns.value[pickedIndex()]) !== cellsOf(patterns.value[index]);
+  source() >= 0 && cellsOf(patterns.value[source()]) !== cellsOf(patterns.value[index]);
 
 /** Where the probe came from, for a run that did not recall it. */
 function start() {
-  if (origin() !== null) return `It started from ${origin()}.`;
-  const kind = hasShades(decode(probe.value)) ? "picture" : "drawing";
-  return `Your ${kind} is not one of the stored patterns.`;
+  if (source() >= 0) return `It started from ${origin()}.`;
+  return `Your ${kind()} is not one of the stored patterns.`;
 }
 
 /** What to try when a probe was not recalled. */
@@ -37,7 +41,7 @@ function advice() {
     return " Some patterns are unstable: try another rule.";
   if (Math.min(rows, columns) >= SHORTEST_LINED_UP && !align.value)
     return " Try switching on lining up.";
-  return origin() === null ? " Draw on, or store it." : " Try less damage.";
+  return source() < 0 ? ` Store your ${kind()}, or draw on.` : " Try less damage.";
 }
 
 /** The pattern that the last state is most like, and how like it that is. */
@@ -49,9 +53,9 @@ function nearest() {
 }
 
 export function outcome(result) {
-  const { status, match, heated } = result;
+  const [{ status, heated }, match] = [result, verdict()];
   if (match === "unfamiliar" && status === "fixed_point" && !heated)
-    return notRecognised("The network settled all the same, but only on a guess.");
+    return notRecognised("The result is only a guess.");
   if (network.value.ordered) return replay(result);
   const { name, size, sentence = "" } = match ? nearest() : {};
   if (heated) {
@@ -96,11 +100,8 @@ function recalled({ match, nearest: index, rival, undone }) {
   return [`Recalled ${name}`, `${how} settled on the stored pattern ${after()}.`, "good"];
 }
 
-/** A scribble may well end on an inverse, and is not one. */
 function inverse({ nearest: index }) {
   const name = nameOf(index);
-  if (origin() === null && film.value.overlaps[0][index] > CLEARLY_INVERTED)
-    return notRecognised("The network settled all the same, on a pattern's negative.");
   const ending = `It settled ${after()}, with each cell of ${name} flipped.`;
   return [`The inverse of ${name}`, strayedTo(index) ? `${start()} ${ending}` : ending];
 }

@@ -7,9 +7,21 @@ import { decode, encode, snapped } from "./cells.js";
 import { isReady, network } from "./network.js";
 import { inTurn } from "./queue.js";
 import { Signal, watch } from "./signals.js";
-import { align, heat, keepsShades, patterns, picked, probe, run, same, update } from "./state.js";
+import {
+  align,
+  heat,
+  keepsShades,
+  patterns,
+  picked,
+  pickedIndex,
+  probe,
+  run,
+  same,
+  update,
+} from "./state.js";
 
 const MOST_TURNS_BY_HAND = 100;
+const CLEARLY_INVERTED = -0.9;
 
 /** {frames, energies, overlaps, sweeps, turns, result}. With no run: the probe, and no result. */
 export const film = new Signal(null);
@@ -36,10 +48,17 @@ export function clockAt(frame) {
   return `sweep ${hasRun() ? film.value.sweeps[frame] : 0}`;
 }
 
+/** The result's match. A scribble may well end on an inverse, and is unfamiliar all the same. */
+export function verdict() {
+  const { match, nearest } = film.value.result;
+  const strayed = match === "inverse" && film.value.overlaps[0][nearest] > CLEARLY_INVERTED;
+  return strayed && pickedIndex() < 0 ? "unfamiliar" : match;
+}
+
 /** Whether the run ends on something that the probe was not recognised as. */
-export function isDoubted() {
+function isDoubted() {
   const { match, heated, by_hand } = film.value?.result ?? {};
-  return Boolean(match) && !heated && !by_hand && !["stored", "inverse"].includes(match);
+  return Boolean(match) && !heated && !by_hand && !["stored", "inverse"].includes(verdict());
 }
 
 /** The board, less any shades that only a run may have. */

@@ -16,7 +16,8 @@ function written(turn) {
   if (bias) parts.push(`(${rounded(bias, 3)} of input less threshold)`);
   const line = element("p", "h");
   const outcome = `${isZero(field) ? "a tie, " : ""}so unit ${unit} ${whatItDoes(turn)}`;
-  line.append(element("sub", unit), ` = ${parts.join(" + ")} = `);
+  const sum = parts.flatMap((part, at) => [at ? " + " : " = ", element("span", part)]);
+  line.append(element("sub", unit), ...sum, " = ");
   line.append(element("b", rounded(field, 3)), `, ${outcome}`);
   return line;
 }

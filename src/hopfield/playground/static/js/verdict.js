@@ -22,16 +22,17 @@ import { model, nameOf, patterns, picked, probe } from "./state.js";
 import { whatItDoes } from "./sums.js";
 
 const UNNOTICED_MILLISECONDS = 200;
+const FIRST_STEPS = "Press Recall. Or first pick a pattern and damage it, or Clear and draw.";
 
 const isWaiting = () => queue.value.length > 0 || Boolean(awaited.value && !awaited.value.problem);
 
 /** [headline, detail, tone] */
 function words() {
-  if (!network.value) return ["Learning…", "To stop it, press Undo or pick another rule.", "waiting"];
+  if (!network.value) return ["Learning…", "To stop it, undo or pick another rule.", "waiting"];
   if (network.value.problem) return ["No network", network.value.problem];
   if (isWaiting()) return ["Working…", "Waiting for the server's answer.", "waiting"];
   if (awaited.value) return ["No answer", awaited.value.problem, "bad"];
-  if (!hasRun()) return ["Ready to recall", "Press Recall. Or first pick another pattern, or draw your own."];
+  if (!hasRun()) return ["Ready to recall", FIRST_STEPS];
   const { result } = film.value;
   if (result.by_hand && position.value) return byHand(result);
   if (position.value === lastFrame()) return outcome(result);
