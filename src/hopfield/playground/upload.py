@@ -43,7 +43,7 @@ def fitted(data: bytes, grid: Grid, keep_shades: bool) -> str:
     grey = shades if shades.ndim == 2 else luminance(shades)
     studied = np.atleast_3d(resized_levels(levels, _STUDIED_SIZE))
     if grid.channels > 1:
-        shares = np.ones((*board, grid.channels))
+        shares: Array = np.ones((*board, grid.channels))
         shares[..., :3] = np.atleast_3d(shades)
     elif grid.grey:
         shares = grey
