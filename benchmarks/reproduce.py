@@ -1,7 +1,7 @@
-"""Redraw the figures and the table of docs/reproduction.md: `python -m benchmarks.reproduce`.
+"""Redraw the figures and tables of docs/reproduction.md: `python -m benchmarks.reproduce`.
 
-Each part runs its experiments and returns a figure, with its rows of the table: the quantity, its
-published value, what theory computes, and what was measured.
+Each part runs its experiments and returns a figure, with its rows: the quantity, its reference
+value, what theory computes, and what was measured. Rows with no theory go to simulations.md.
 """
 
 import re
@@ -18,7 +18,8 @@ from hopfield.experiments.figures import AXIS_NAMES, draw_curve
 from hopfield.plot.style import COLORS, INK, new_figure, save_figure
 
 DOCS = Path(__file__).parents[1] / "docs"
-HEADER = ["Quantity", "Published", "Theory", "Measured (95% interval)"]
+SIMULATIONS = Path(__file__).with_name("simulations.md")
+HEADER = ["Quantity", "Reference", "Theory", "Measured (95% interval)"]
 
 TRIALS_BY_SIZE = {1024: 600, 2000: 300, 4096: 120, 8192: 50, 16384: 30}
 OVERLAPS = {0.05: "0.999992", 0.10: "0.997999", 0.12: "0.993223", 0.13: "0.987212"}
@@ -60,12 +61,12 @@ def collapse(trials_by_size=TRIALS_BY_SIZE):
         ("Hebb's capacity", "0.1379", f"{theory.capacity():.4f}", f"{limit}, extrapolated in N"),
         ("Overlap at that capacity", "0.9674", f"{theory.overlap(theory.capacity()):.4f}", ""),
     ]
-    for load, published in OVERLAPS.items():
+    for load, reference in OVERLAPS.items():
         measured = f"{measured_at(largest.table, load, 'overlap', 6)}, N = {size:,}"
-        rows.append((f"Overlap at load {load}", published, f"{theory.overlap(load):.6f}", measured))
-    for load, published in SHARES_AT_2000.items():
+        rows.append((f"Overlap at load {load}", reference, f"{theory.overlap(load):.6f}", measured))
+    for load, reference in SHARES_AT_2000.items():
         measured = measured_at(runs[2000].table, load, "retrieved", 2)
-        rows.append((f"Share retrieved at load {load}, N = 2,000", published, "", measured))
+        rows.append((f"Share retrieved at load {load}, N = 2,000", reference, "", measured))
     return figure, rows
 
 
@@ -90,11 +91,11 @@ def phases(size=4000):
     rows = [
         (
             f"Temperature at which retrieval ends, load {load}",
-            published,
+            reference,
             f"{theory.retrieval_temperature(load):.3f}",
             f"{measured_at(run.halfway, load, 'temperature', 3)}, N = {size:,}",
         )
-        for load, published in TEMPERATURES.items()
+        for load, reference in TEMPERATURES.items()
     ]
     return run.plot(), rows
 
@@ -111,10 +112,10 @@ def basins(size=400, trials=20):
         halfway = select(run.halfway, model=name)
         starts = {"start" + end: 1 - 2 * halfway["noise" + other] for end, other in MIRRORED}
         draw_curve(right, halfway | starts, "load", "start", at, name)
-        for load, published in BASINS.get(name, {}).items():
+        for load, reference in BASINS.get(name, {}).items():
             measured = measured_at(halfway | starts, load, "start", 2)
             quantity = f"Starting overlap that `{name}` needs, load {load}"
-            rows.append((quantity, f"{published:.2f}", "", measured))
+            rows.append((quantity, f"{reference:.2f}", "", measured))
     marks = np.array([point for points in BASINS.values() for point in points.items()])
     right.plot(*marks.T, "x", color=INK, markersize=5, label="reference values")
     left.set(xlabel="Starting overlap", ylabel="Share retrieved at load 0.3")
@@ -178,7 +179,7 @@ def forgetting(ax, size=2000, trials=8):
     ax.set(xlabel="Age (later patterns / N)", ylabel=AXIS_NAMES["retrieved"])
     measured = f"{mean_of(np.sum(retrieved, axis=1) / size, 3)}, N = {size:,}"
     quantity = f"Latest patterns kept per unit, at a decay of {BEST_DECAY} / N"
-    return [(quantity, "0.049", f"{oldest_retrieved(BEST_DECAY):.4f}", measured)]
+    return [(quantity, "", f"{oldest_retrieved(BEST_DECAY):.4f}", measured)]
 
 
 def oldest_retrieved(decay):
@@ -224,10 +225,9 @@ def unlearning(ax, size=200, trials=8):
         failed = next(at for at, net in enumerate(nets) if not net.stable.all())
         limits.append(loads[failed] - (loads[1] - loads[0]) / 2)
     ax.plot(loads, (loads[:, None] < limits).mean(axis=1), "o-", color=COLORS[0])
-    ax.axvline(0.6, color=INK, linestyle="--", linewidth=1)
     ax.set(xlabel=AXIS_NAMES["load"], ylabel="Share of networks with every pattern stable")
     measured = f"{mean_of(limits, 3)}, N = {size:,}"
-    return [("Load up to which unlearning holds every pattern", "about 0.6", "", measured)]
+    return [("Load up to which unlearning holds every pattern", "", "", measured)]
 
 
 def sequences(sizes=SEQUENCE_SIZES, trials=12, steps=300):
@@ -271,11 +271,11 @@ def other_rows(size=2000):
     rows = [
         (
             f"Cells wrong after one step, load {load}",
-            published,
+            reference,
             f"{theory.one_step_error(load):.4f}",
             f"{measured_at(run.table | wrong, load, 'wrong', 4)}, N = {size:,}",
         )
-        for load, published in ONE_STEP_ERRORS.items()
+        for load, reference in ONE_STEP_ERRORS.items()
     ]
     loads = np.arange(18, 30) / 100
     bam = experiments.capacity(size, loads, model="bam", threshold=0.8, trials=8, probes=8)
@@ -286,8 +286,8 @@ def other_rows(size=2000):
         ("Global minima below load", "0.0519", f"{theory.global_minimum_load():.4f}", ""),
         ("Mixtures stable below temperature", "0.4598", f"{theory.mixture_temperature():.4f}", ""),
         *(
-            (f"Gardner's bound at margin {k}", published, f"{theory.gardner_bound(k):.3f}", "")
-            for k, published in GARDNER.items()
+            (f"Gardner's bound at margin {k}", reference, f"{theory.gardner_bound(k):.3f}", "")
+            for k, reference in GARDNER.items()
         ),
     ]
 
@@ -325,6 +325,13 @@ def interval(values, digits):
     return f"{middle} ({low} to {high})"
 
 
+def rewrite_table(page, rows):
+    text, section = table(HEADER, rows), r"(?<=<!-- table -->\n).*(?=<!-- /table -->)"
+    old = page.read_text(encoding="utf-8")
+    page.write_text(re.sub(section, lambda _: text + "\n", old, flags=re.S), encoding="utf-8")
+    print(text)
+
+
 def main():
     start, rows = time.perf_counter(), []
     for part in (collapse, phases, basins, dense, changes, sequences):
@@ -332,11 +339,9 @@ def main():
         save_figure(figure, DOCS / "images" / f"reproduce-{part.__name__}.png", dpi=110)
         rows += own_rows
         print(f"{part.__name__}: drawn after {time.perf_counter() - start:.0f} s", file=sys.stderr)
-    text, page = table(HEADER, rows + other_rows()), DOCS / "reproduction.md"
-    section = r"(?<=<!-- table -->\n).*(?=<!-- /table -->)"
-    old = page.read_text(encoding="utf-8")
-    page.write_text(re.sub(section, lambda _: text + "\n", old, flags=re.S), encoding="utf-8")
-    print(text)
+    rows += other_rows()
+    rewrite_table(DOCS / "reproduction.md", [row for row in rows if row[2]])
+    rewrite_table(SIMULATIONS, [row for row in rows if not row[2]])
     print(f"Done in {time.perf_counter() - start:.0f} s.", file=sys.stderr)
 
 
