@@ -150,3 +150,28 @@ def test_add_refuses_to_lose_depth(cli, tmp_path):
     assert "deep.png: has 16 bits" in cli("add", "m.npz", "deep.png", ok=False).stderr
     cli("add", "m.npz", "widened.png")
     assert_array_equal(hf.load(tmp_path / "m.npz").patterns, greys[:3])
+
+
+@pytest.mark.parametrize(
+    ("cell", "flags"), [("", []), ("0", ["--zero", "unknown"]), ("9", ["--mask", "mask.csv"])]
+)
+def test_a_new_row_keeps_its_known_cells_and_its_label(cli, tmp_path, cell, flags):
+    (tmp_path / "pets.csv").write_text("height,weight,class\n20,4,cat\n60,30,dog\n")
+    (tmp_path / "mask.csv").write_text("height,weight\n0,1\n")
+    (tmp_path / "x.csv").write_text(f"height,weight,class\n55,{cell},wolf\n5500,3000,whale\n")
+    cli("store", "pets.csv", "-o", "m.npz")
+    done = cli("recall", "m.npz", "x.csv", "-o", "o.csv", *flags)
+    assert "2 probes: 1 similar, 1 unfamiliar" in done.stderr
+    assert (tmp_path / "o.csv").read_text().split()[1:] == ["55,30,wolf", "5500,3000,whale"]
+
+
+def test_a_similar_picture_is_replaced_unless_strict(cli, tmp_path):
+    hf.Hopfield(LETTERS[:17], NAMES[:17]).save(tmp_path / "m.npz")
+    hf.write_patterns(tmp_path / "r.png", LETTERS[17])
+    for flags, line, written in ([], "similar to P", 15), (["--strict"], "unfamiliar", 17):
+        done = cli("recall", "m.npz", "r.png", "-o", f"{written}.png", "--seed", 0, *flags)
+        assert done.stdout.startswith(f"r.png: {line}")
+        assert ("--no-reject" in done.stdout) == bool(flags)
+        assert_array_equal(
+            hf.read_patterns(tmp_path / f"{written}.png").values[0], LETTERS[written]
+        )

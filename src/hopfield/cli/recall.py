@@ -184,8 +184,9 @@ def recall(
         if output and kind.holds == "frames":
             written, notice = write_frames(output, batches, force), None
         elif output:
+            holes = np.isnan(values) | ((values == 0) & (run["zero"] == "unknown"))
             written, notice = write_results(
-                output, memory, batches, read, damaged, reverse=reverse, force=force
+                output, memory, batches, read, damaged, holes, reverse=reverse, force=force
             )
         if plot:
             hf.plot.save_figure(hf.plot.recall(batches[0]), plot)

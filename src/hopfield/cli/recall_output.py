@@ -26,13 +26,15 @@ def write_results(
     batches: list[Result],
     read: PatternFiles,
     damaged: Array | None,
+    holes: Mask,
     *,
     reverse: bool,
     force: bool,
 ) -> tuple[list[Path], str | None]:
     """Returns the files, and a notice about the unfamiliar probes, if there are any.
 
-    `damaged` holds the probes, if the command itself changed them after they were `read`.
+    `damaged` holds the probes, if the command itself changed them after they were `read`, and
+    `holes` the cells that the recall took as unknown.
     """
     answers = np.concatenate([answer_of(batch, reverse) for batch in batches])
     span = memory.codec.span
@@ -46,14 +48,14 @@ def write_results(
         written = write_patterns(path, _replaced(answers, unfamiliar, np.nan), names, force=force)
         return written, f"wrote unknown cells as the answer to {probes}" if count else None
     given, notices = read.values if damaged is None else damaged, []
-    recalled = memory.labels and [label for run in batches for label in np.asarray(run.label)]
-    if len(memory.shape) == 1 and similar.any():
-        # It may be a new record, so only its holes are filled, and it takes no other's name.
+    # A similar row may be a new record, so only its holes are filled, and it takes no other's name.
+    similar = similar & (len(memory.shape) == 1)
+    named = (label for run in batches for label in np.asarray(run.label))
+    labels = zip(read.labels or [None] * len(read), named, similar | unfamiliar, strict=True)
+    recalled = memory.labels and [own if is_new else other for own, other, is_new in labels]
+    if similar.any():
         came = _coded_like(answers, given[similar], memory)
-        answers = _replaced(answers, similar, np.where(np.isnan(came), answers[similar], came))
-        own = read.labels or [None] * len(read)
-        pairs = zip(own, recalled or (), similar, strict=False)
-        recalled = [mine if is_similar else theirs for mine, theirs, is_similar in pairs] or None
+        answers = _replaced(answers, similar, np.where(holes[similar], answers[similar], came))
         notices.append(f"kept the known cells of {counted(int(similar.sum()), 'similar row')}")
     if count:
         answers = _replaced(answers, unfamiliar, _coded_like(answers, given[unfamiliar], memory))
