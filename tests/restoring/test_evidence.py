@@ -202,3 +202,34 @@ def test_the_verdict_says_when_the_probe_was_as_near_or_nearer_to_another():
     astray = (out.index >= 0) & (overlaps[range(500), out.index] < overlaps.max(axis=1))
     assert_array_equal(["nearer to" in each for each in out.verdict()], astray & ~out.ambiguous)
     assert (astray & ~out.ambiguous).any()
+
+
+@pytest.mark.parametrize("factor", [1000, 1 / 1000])
+def test_an_outlying_row_does_not_hide_other_units(factor):
+    rows = datasets.load_breast_cancer().data[:200]
+    assert set(hf.store(rows).recall(rows * factor).match) == {"unfamiliar"}
+
+
+def test_a_noisy_copy_of_a_row_of_zeros_is_in_the_same_units():
+    rows = np.arange(20.0)[:, None] * [1, 2]
+    assert hf.store(rows).recall([0.01, -0.01]).index == 0
+
+
+@pytest.mark.parametrize("level", ["0.05", -0.1, 2, np.nan])
+def test_a_bad_level_is_told_the_range(level):
+    with pytest.raises(hf.InputError, match="reject= must be a number from 0 to 1"):
+        hf.store([[1.5, 2, 3]], reject=level)
+
+
+def test_a_similar_cue_gives_its_output_and_plays_its_sequence():
+    letters, codes = hf.letters(32)[0], hf.random_patterns(17, 64, rng=0)
+    for kind in hf.BAM, hf.HeteroMemory:
+        out = kind(letters[:17], codes).recall(letters[17], rng=0)
+        assert (out.match, out.outputs.tolist()) == ("similar", codes[15].tolist())
+    out = hf.SequenceMemory(letters[:17]).recall(letters[17], rng=0)
+    assert (out.match, out.length) == ("similar", 1)
+    assert_array_equal(out.frames[0], letters[16])
+
+
+def test_a_long_strip_is_not_searched_as_a_picture():
+    assert [evidence.strides_of((16, width)).down for width in (1600, 1601)] == [1600, 0]

@@ -85,6 +85,13 @@ def test_keypoints_find_a_known_crop_and_turn(photographs):
     assert memory.recall(photographs[8:]).verdict() == plain.verdict()
 
 
+@pytest.mark.parametrize(("scale", "offset"), [(1e-100, 0), (1e100, 0), (1.0, 1e10)])
+def test_keypoints_are_found_in_any_units(photographs, scale, offset):
+    turned = np.asarray(Image.fromarray(photographs[2]).rotate(130, Image.BICUBIC))
+    memory = hf.store(photographs[:4] * scale + offset, align="keypoints")
+    assert round(memory.recall(turned * scale + offset).alignment.degrees) == 130
+
+
 def test_keypoints_are_saved_and_follow_add_and_forget(photographs, tmp_path, monkeypatch):
     memory = hf.store(photographs[:5], align="keypoints")
     probes = np.array(

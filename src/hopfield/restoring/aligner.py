@@ -106,18 +106,14 @@ class Aligner:
         self, views: Iterable[tuple[int, Array]], whole: Array, among: Mask
     ) -> Iterator[_Reading]:
         """The readings through each view, which a pattern has proposed."""
+        is_binary = self._thumbnails.is_binary and whole.size == self._patterns.size
         for index, view in views:
-            picture = shades = seen_through(
-                view, whole, self._thumbnails.is_binary and whole.size == self._patterns.size
-            )
+            picture = shades = seen_through(view, whole, is_binary)
             if shades.shape[:2] != self._thumbnails.sides:
                 picture = self._thumbnails.pooled(shades)[0].astype(np.float32)
-            for seen in (
-                recognitions(self._thumbnails, picture, among, [index])
-                if _has_content(picture)
-                else ()
-            ):
-                yield _Reading(seen, shades, view)
+            if _has_content(picture):
+                for seen in recognitions(self._thumbnails, picture, among, [index]):
+                    yield _Reading(seen, shades, view)
 
     def _drawing(self, whole: Array, picture: Array, rival: Recognized | None) -> _Reading | None:
         """A drawing whose outline is more like a stored drawing's than a scribble's would be.
@@ -148,6 +144,7 @@ class Aligner:
         def quantile(_: object) -> tuple[float, float]:
             outlines = self._thumbnails.index.outlines[: self._sample[0]]
             alike = outlines @ outlines[:: len(outlines) // _STRANGERS + 1].T
+            # An outline that is all but the same is the pattern's own, or a copy's.
             usual = np.median(alike.max(axis=0, where=alike < 0.999, initial=0))
             return np.quantile((outlines @ scribbles().T).max(axis=0), 1 - BY_CHANCE), usual
 
@@ -176,5 +173,6 @@ class Aligner:
 
 
 def _has_content(picture: Array) -> bool:
+    """Whether its shades vary, within the six digits that float32 keeps."""
     known = picture[picture == picture]
     return bool(known.size and np.ptp(known) > 1e-6 and abs(known).max() < 1e6)

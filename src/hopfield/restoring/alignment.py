@@ -30,6 +30,7 @@ _TELLING, _FEWEST_TELLING = 0.25, 20
 _SIDING = 0.8
 """The share of those cells in which the probe must side with one of them."""
 _PATCH = 64
+"""The side of a patch: as in a reduced picture, so that fitting it costs no more."""
 _BAND_CELLS = 2**16
 
 
@@ -59,6 +60,7 @@ class Alignment(NamedTuple):
 
     def __str__(self) -> str:
         down, right = (round(cells) for cells in self.shift)
+        # What is within the error of the fit goes unsaid.
         moves = [
             f"{abs(down)} {'down' if down > 0 else 'up'}" * bool(down),
             f"{abs(right)} {'right' if right > 0 else 'left'}" * bool(right),
@@ -163,10 +165,7 @@ def _lit_terms(shades: Array, points: Array, shape: Shape) -> Array:
 
 def _light(own: Array, terms: Array, trust: Array) -> tuple[Array, float]:
     """What takes the terms to each channel of the probe's trusted cells, and its contrast."""
-    trust, own = (
-        trust * (own == own).all(axis=1) + 1e-9 * (own == own).all(axis=1),
-        np.nan_to_num(own),
-    )
+    trust, own = (trust + 1e-9) * (own == own).all(axis=1), np.nan_to_num(own)
     weighted = terms.T * trust.astype(float)
     light = solved(np.array([weighted @ terms] * own.shape[1]), (weighted @ own).T).T
     (variance, shared), _ = np.cov(terms[:, 0], own.mean(axis=1), ddof=0, aweights=trust + 1e-30)
@@ -212,6 +211,7 @@ def _told_apart(
             )
     best, *others = sorted(copies, key=apart.__getitem__)
     alike = {best: copies[best]}
+    # A faint picture has fainter details.
     plain = min(_TELLING, 1.5 * float(thumbnails.shaded(_some_rows(copies[best])).std()))
     for other in others:
         telling = siding = 0
@@ -235,6 +235,7 @@ def _mark_damage(shades: Array, pattern: Array, thumbnails: Thumbnails, is_binar
     """
     misfits = abs(_some_rows(shades) - thumbnails.shaded(_some_rows(pattern)))
     misfits = misfits[~np.isnan(misfits)]
+    # Damage to half the cells leaves this quantile alone. Six of it are three normal deviations.
     usual = np.quantile(misfits, 0.4) if misfits.size and not is_binary else 0
     limit, damaged = max(_DAMAGED, 6 * usual), 0
     for band in [slice(None)] if is_binary else _bands(shades):
@@ -246,7 +247,10 @@ def _mark_damage(shades: Array, pattern: Array, thumbnails: Thumbnails, is_binar
 
 
 def _patches(differs: Mask) -> Mask:
-    """The cells that differ along with a neighbour, if scattered noise seldom makes so many."""
+    """The cells that differ along with a neighbour, if scattered noise seldom makes so many.
+
+    Such pairs have a Poisson count, which chance takes four deviations up once in thousands.
+    """
     across, down = differs[:, 1:] & differs[:, :-1], differs[1:] & differs[:-1]
     by_chance = (across.size + down.size) * differs.mean() ** 2
     patches = np.zeros_like(differs)

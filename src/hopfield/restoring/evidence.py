@@ -5,6 +5,7 @@ that are not negative: to x and y, to x alone and to y alone. That leaves the sq
 
 - The fit to x must be better than chance gives to the best of all the patterns.
 - The score is sqrt((C - A) / (B - A + 2 A / n)): what only x explains, over what only y does.
+  The 2 A / n is what fitting two weights takes from noise alone.
 - The probe is x plus plain noise if y explains no more than it would of noise, x explains far more
   than y, and neighbouring cells' errors are unrelated. A tear, a shift and another picture all
   leave patches.
@@ -51,6 +52,8 @@ _LEAST_GAIN = 2 / 3
 """Noise that redraws more than a third of the cells is not plain."""
 _FAR_NEARER = 3
 """So much nearer than its rival, a pattern leads by more than the whole error."""
+_LONGEST = 100
+"""A picture's length over its width. A search needs room for the square of that length."""
 
 # A row of sums over the known cells, with the squared distances of s from x and y, and the squares
 # of s and x about 0. Then, for cells side by side and again for cells one above the other: their
@@ -74,7 +77,8 @@ class Family(NamedTuple):
         size: the cells in each, and `varied` those of them that are compared.
         has_units: False if only a probe's direction counts.
         trusts_noise: whether few of them pass for another plus plain noise.
-        spacing: the largest mean square by which one differs from its nearest.
+        spacing: the median mean square by which one differs from its nearest. Near 0, a probe that
+            is no further off may be of any size in the same units.
     """
 
     patterns: int
@@ -91,9 +95,9 @@ class Family(NamedTuple):
 
 @functools.lru_cache(64)
 def strides_of(shape: Shape) -> Strides:
-    """A picture has two sides of 16 or more, and then up to four channels."""
-    channels = math.prod(shape[2:])
-    is_picture = len(shape) in (2, 3) and min(shape[:2]) >= SHORTEST_SIDE and channels <= 4
+    """A picture has two sides of 16 or more, and then up to four channels. A strip is none."""
+    channels, shortest = math.prod(shape[2:]), max(SHORTEST_SIDE, max(shape[:2]) / _LONGEST)
+    is_picture = len(shape) in (2, 3) and min(shape[:2]) >= shortest and channels <= 4
     return Strides(channels, shape[1] * channels) if is_picture else Strides()
 
 
@@ -154,14 +158,17 @@ def _judge(sums: Floats, family: Family, has_rival: bool, out: Floats) -> None:
     noise = max(both, ROUNDING * ss) / n
     only_x, only_y = max(other - both, 0) / noise, max(alone - both, 0) / noise
     score = math.sqrt(only_x / (only_y + 2)) if has_rival else 0.0
-    # A few flipped cells can lie side by side by chance.
+    # Of the to_x / 4 flipped cells, two may lie side by side by chance.
     slack = 8 / to_x if family.is_binary and to_x else 0.0
-    is_patchy = _is_patchy(sums[_ACROSS:_DOWN], sx / xx, alone / n, slack)
-    is_patchy |= _is_patchy(sums[_DOWN:], sx / xx, alone / n, slack)
+    across = _patchiness(sums[_ACROSS:_DOWN], sx / xx, alone / n, slack)
+    patchiness = max(across, _patchiness(sums[_DOWN:], sx / xx, alone / n, slack))
+    is_patchy = _is_rare(patchiness, 1, _PATCHY)
     # Under another gain, the nearest by distance may be any pattern of the right brightness.
     is_patchy |= not family.is_binary and sx < _LEAST_GAIN * xx
     is_noise = not (is_patchy or _is_rare(only_y, 2, _BY_NOISE))
     is_noise &= _is_rare(only_x, family.patterns, _CLEARLY)
+    # Heavy noise hides such a gain. Patches too faint to pay for a search still forbid the claim.
+    is_noise &= family.is_binary or not _is_rare(patchiness, 2, _BY_NOISE)
     if not (has_rival or family.is_binary or family.strides.down):
         # A new vector of the kind is a lone one, shrunk, plus what looks like noise.
         is_noise &= sx > xx or not _is_rare((xx - sx) ** 2 / xx / noise, 1, _BY_NOISE)
@@ -174,18 +181,20 @@ def _judge(sums: Floats, family: Family, has_rival: bool, out: Floats) -> None:
 @helper
 def _is_rare(square: float, tries: int, level: float) -> bool:
     """Whether the best of so many normal deviates is seldom above the root of `square`."""
+    # Outside 1 to 100 the answer is plain at any level, and the call is spared.
     return square > 100 or (square > 1 and tries * math.erfc(math.sqrt(square / 2)) / 2 <= level)
 
 
 @helper
-def _is_patchy(sums: Floats, gain: float, variance: float, slack: float) -> bool:
-    """Steps in white noise have twice its variance, and steps within patches have less.
+def _patchiness(sums: Floats, gain: float, variance: float, slack: float) -> float:
+    """The correlation of neighbours' errors, as the square of a normal deviate.
 
-    A correlation of 0.01 is allowed, since noise that is clipped to the range has as much.
+    Steps in white noise have twice its variance, and steps within patches have less. A correlation
+    of 0.01 is allowed, since noise that is clipped to the range has as much.
     """
     pairs, ss, xx, sx = sums[0], sums[1], sums[2], sums[3]
     excess = 0.99 - slack - (ss - 2 * gain * sx + gain * gain * xx) / (2 * pairs * variance)
-    return bool(pairs and excess > 0 and _is_rare(excess * excess * pairs, 1, _PATCHY))
+    return float(excess * excess * pairs) if pairs and excess > 0 else 0.0
 
 
 @kernel
@@ -287,10 +296,8 @@ def _sum_values(
     sums[_SS], sums[_XX], sums[_YY], sums[_XY] = ss, xx, yy, xy
     sums[_SX], sums[_SY] = (ss + xx - to_x) / 2, (ss + yy - to_y) / 2
     sums[_TO_X], sums[_TO_Y], zero = to_x, to_y, origin * scale
-    sums[_S_SIZE], sums[_X_SIZE] = (
-        ss + (2 * sum_s + n * zero) * zero,
-        xx + (2 * sum_x + n * zero) * zero,
-    )
+    sums[_S_SIZE] = ss + (2 * sum_s + n * zero) * zero
+    sums[_X_SIZE] = xx + (2 * sum_x + n * zero) * zero
 
 
 @summing_helper

@@ -16,10 +16,13 @@ from hopfield.search.space import Space
 _SIDES = 256, 640
 """A picture is scaled until its longer side is within these: small ones have too few keypoints."""
 _MOST = 400
+"""Keypoints in a picture, which keeps its part of the index to 55 kB."""
 _RATIO = 0.8
 """Lowe's: a match is kept if it is this much nearer than the next."""
 _COMPARED, _FEWEST_MATCHES = 5, 5
 """Any four matches fit a homography, so another must bear it out."""
+_ERROR = 3
+"""The cells by which a match may miss, as is OpenCV's default."""
 
 
 class Keypoints(NamedTuple):
@@ -46,12 +49,10 @@ class Keypoints(NamedTuple):
                 if pair[1:] and pair[0].distance < _RATIO * pair[1].distance
             ]
             if len(good) >= _FEWEST_MATCHES:
-                sources, targets = (
-                    self.points[own][[each.trainIdx for each in good]],
-                    points[[each.queryIdx for each in good]],
-                )
+                sources = self.points[own][[each.trainIdx for each in good]]
+                targets = points[[each.queryIdx for each in good]]
                 view, fits = opencv().findHomography(
-                    sources, targets, opencv().USAC_MAGSAC, 3 / _zoom(probe)
+                    sources, targets, opencv().USAC_MAGSAC, _ERROR / _zoom(probe)
                 )
                 found += [] if view is None else [(int(fits.sum()), index, view)]
         for count, index, view in sorted(found, key=lambda each: -each[0])[:1]:
@@ -99,23 +100,15 @@ def _zoom(picture: Array) -> float:
 
 def _detected(picture: Array) -> tuple[Array, Array]:
     """The strongest keypoints: their (column, row) from the centre, and their descriptors."""
-    cv2, zoom, grey = opencv(), _zoom(picture), picture.mean(axis=2, dtype=np.float32)
-    grey = np.nan_to_num(grey, nan=np.nanmean(grey))
+    cv2, zoom, grey = opencv(), _zoom(picture), picture.mean(axis=2, dtype=float)
+    grey = np.nan_to_num(grey - np.nanmean(grey))
+    grey = (grey / (np.ptp(grey) or 1)).astype(np.float32)
     how = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
-    grey = cv2.normalize(
-        cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=how),
-        None,
-        0,
-        255,
-        cv2.NORM_MINMAX,
-        cv2.CV_8U,
-    )
-    found, descriptors = cv2.SIFT_create(_MOST, enable_precise_upscale=True).detectAndCompute(
-        grey, None
-    )
-    points = (np.reshape([each.pt for each in found], (-1, 2)) + 0.5) / zoom - np.array(
-        picture.shape[1::-1]
-    ) / 2
-    return points.astype(np.float32), np.array(descriptors if found else (), np.uint8).reshape(
-        -1, 128
-    )
+    grey = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=how)
+    levels = cv2.normalize(grey, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+    sift = cv2.SIFT_create(_MOST, enable_precise_upscale=True)
+    found, descriptors = sift.detectAndCompute(levels, None)
+    points = (np.reshape([each.pt for each in found], (-1, 2)) + 0.5) / zoom
+    points -= np.array(picture.shape[1::-1]) / 2
+    descriptors = np.array(descriptors if found else (), np.uint8).reshape(-1, 128)
+    return points.astype(np.float32), descriptors

@@ -22,6 +22,7 @@ from hopfield.restoring.poses import solved
 _LEVELS = 64
 """Shades are counted in this many steps over the probe's own range."""
 _ROUNDS, _FITTED_CELLS = 5, 1000
+"""These bound the time. A fit has at most nine factors, so each has a hundred cells."""
 _APART: Array = abs(np.subtract.outer(np.arange(_LEVELS), np.arange(_LEVELS)))
 
 
@@ -54,10 +55,9 @@ def cell_evidence(probe: Array, weights: Array, views: Array, bends: Array) -> t
     # The cells that count most are the likeliest to be among those that are fitted.
     luck = np.random.default_rng(0).random(len(weights))
     some = np.sort((luck / weights).argsort()[:_FITTED_CELLS])
-    sample, counts = (
-        _Cells(shades[some], terms.take(some, axis=2)),
-        np.maximum(weights[some], (luck / weights)[some].max() ** -1 * (len(some) < len(weights))),
-    )
+    sample = _Cells(shades[some], terms.take(some, axis=2))
+    least = (luck / weights)[some].max() ** -1 if len(some) < len(weights) else 0
+    counts = np.maximum(weights[some], least, dtype=float)
     # The common shades are a background's, which would make any fit look exact.
     rarity = (1.02 - histogram[np.rint(sample.shades).astype(int)]).astype(np.float32)
     # The first start is the pattern as it is. The second has a bell so wide that all cells count.
@@ -93,6 +93,7 @@ def cell_evidence(probe: Array, weights: Array, views: Array, bends: Array) -> t
 def _expected(cells: _Cells, fits: _Fits, histogram: Floats) -> tuple[Array, Array, Array]:
     """Each cell's evidence, chance of being intact and residual: [candidate, start, cell]."""
     means, intact = fits.factors.astype(np.float32) @ cells.terms, fits.intact[..., None]
+    # A bell is Student's t with nine degrees of freedom, whose tails forgive a cell on an edge.
     bells = (1 + np.square(np.arange(_LEVELS) / fits.noise[..., None]) / 10) ** -5.0
     shares = intact / (bells[..., _APART] @ histogram)
     levels = np.rint(means).clip(0, _LEVELS - 1).astype(np.int32)

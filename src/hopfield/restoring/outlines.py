@@ -17,9 +17,11 @@ from hopfield.patterns.shapes import SHORTEST_SIDE
 from hopfield.restoring.poses import UNMOVED, points_of, sampled, smoothed
 
 _SIDE, _BLUR, _STEP = 24, 2.0, 3
+"""The square is read at 8 x 8 places, each blurred far enough to meet the next."""
 _PLAIN = 0.1
 """A border is plain if it keeps within this share of the picture's range, as JPEG's ripples do."""
 _SCRIBBLES = 100
+"""Enough to show what one in a hundred reaches."""
 _DIRECTIONS = np.exp(0.25j * np.pi * np.arange(8))[:, None, None]
 
 FLIPS = [
@@ -37,10 +39,8 @@ def cut_out(picture: Array, paper: int | None) -> tuple[Array, Array]:
     what three corners share. In the square, the shorter side is sqrt(sin(r pi / 2)) of the longer
     for a ratio of sides r, so that an I stays narrower than an O.
     """
-    corners, slack = (
-        picture[[0, 0, -1, -1], [0, -1, 0, -1]],
-        _PLAIN * np.ptp(np.nan_to_num(picture)),
-    )
+    corners = picture[[0, 0, -1, -1], [0, -1, 0, -1]]
+    slack = _PLAIN * np.ptp(np.nan_to_num(picture))
     ground = np.sort(corners, axis=0)[1] if paper is None else np.full(picture.shape[2], paper)
     content = np.nan_to_num(abs(picture - ground).max(axis=2))
     if paper is None and (abs(corners - ground).max(axis=1) > slack).sum() > 1:
@@ -61,9 +61,9 @@ def cut_inside(picture: Array, box: Array) -> list[Array]:
     frame = np.array(picture.shape[1::-1])
     if (box[1] == frame).all() or box[1].min() < SHORTEST_SIDE / 2:
         return []
-    (left, top), (right, bottom) = np.rint(
-        box[0] + (frame + np.outer([-1, 1], box[1] - 1.9)) / 2
-    ).astype(int)
+    # Almost a cell goes from each side, since it may be partly border.
+    ends = box[0] + (frame + np.outer([-1, 1], box[1] - 1.9)) / 2
+    (left, top), (right, bottom) = np.rint(ends).astype(int)
     return [cut_out(picture[top:bottom, left:right], None)[1]]
 
 

@@ -16,7 +16,9 @@ _EDGE_FLOOR = 0.6
 """A slope counts as half an edge at this share of the picture's mean slope."""
 _ROUNDS = 7
 _FURTHEST_TURN = 0.15
+"""A fit that turns or zooms by more has gone past the next rough pose, and has strayed."""
 _MOST_POINTS = 1600
+"""Above this, the blur is wide enough for every other cell to say as much as all."""
 _TINY = 1e-12
 
 

@@ -42,9 +42,11 @@ _POOLED = 1.5
 _SPOILED = 0.04
 """The share of a binary picture's cells from which blots or specks are worth removing."""
 _GRAINY = 0.06
+"""Grain of this share of a picture's contrast is worth one more reading, smoothed."""
 _APART = np.s_[::2, ::3]
 """Cells whose noise is still their own after smoothing."""
 _FEWEST_SMOOTHED = 300
+"""Fewer leave too few at each of the 64 levels by which cells are weighed."""
 
 
 class Recognized(NamedTuple):
@@ -117,14 +119,10 @@ def _best(
     height, width, channels = picture.shape
     points, values = points_of(height, width), picture.transpose(2, 0, 1).ravel()
     known = np.flatnonzero(values == values)
-    cells, layers = (
-        known % points.size,
-        np.concatenate([patterns, _blurred(patterns) - patterns], 3),
-    )
-    weights, bends = (
-        found.weights.ravel()[cells],
-        bends_at(points, height, width)[: 5 * is_lit, cells],
-    )
+    cells = known % points.size
+    layers = np.concatenate([patterns, _blurred(patterns) - patterns], 3)
+    weights = found.weights.ravel()[cells]
+    bends = bends_at(points, height, width)[: None if is_lit else 0, cells]
 
     def weighed(layers: Array, poses: Poses) -> tuple[Array, Array]:
         views = sampled(layers, poses, points).reshape(len(poses.turn), 2, -1).take(known, axis=2)
@@ -144,10 +142,8 @@ def _best(
     maps = smoothed(np.vstack([maps[own], nudged, maps[rivals]]), _POOLED).clip(0)
     leads = maps[0] - maps[1:].max(axis=0)
     odds = (1 + leads.clip(0).sum()) / (1 - leads.clip(max=0).sum())
-    is_chance = (
-        evidence[best]
-        < math.log(sampled_count(len(thumbnails.index.edges)) / BY_CHANCE) + _COST_OF_MOVING
-    )
+    tries = sampled_count(len(thumbnails.index.edges))
+    is_chance = evidence[best] < math.log(tries / BY_CHANCE) + _COST_OF_MOVING
     copies = np.append(found.indices[best], found.indices[~rivals])
     return Recognized(copies, pose, intact[best], 0.0 if is_chance else float(odds))
 
@@ -163,6 +159,7 @@ def _blurred_probe(picture: Array) -> Array:
 def _readings(picture: Array, ink: int) -> Iterator[Array]:
     """A binary picture without its blots, as it is, and without its specks, where these differ."""
     is_ink = picture == ink
+    # A blot is ink too thick for a stroke: a wide blur leaves its core whole. `near` adds its rim.
     solid = _blurred(_blurred(_blurred(is_ink[None].astype(np.float32)))) > 0.995
     near = _blurred(_blurred(_blurred(solid.astype(np.float32))))[0] > 0.002
     if (blots := near & is_ink).mean() > _SPOILED and (is_ink & ~blots).any():

@@ -4,7 +4,6 @@ Most probes are a pattern plus plain noise, which is the network's job. Nothing 
 """
 
 from collections.abc import Callable
-from numbers import Real
 from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
@@ -44,6 +43,7 @@ from hopfield.search.reals import RealIndex
 
 _CELLS_A_GROUP = 2**15
 _SEARCHES_A_GROUP = 8
+"""Pictures that are lined up share one second run, so long as they are small."""
 _STRANGERS, _STRANGERS_CELLS = 200, 2**22
 """So many stored patterns are scored against the rest, or fewer if they are large."""
 _RECORDS = ("trajectory", "output_trajectory", "energies", "times")
@@ -70,10 +70,10 @@ class Restoring(NamedTuple):
             return self
         if one_of("align", align, (None, False, True, "keypoints")) == "keypoints":
             opencv()
-        if isinstance(reject, Real) and not isinstance(reject, bool):
-            reject = real_number("reject", reject, most=1)
+        if isinstance(reject, bool | np.bool_):
+            reject = bool(reject)
         elif reject is not None:
-            reject = bool(one_of("reject", reject, (False, True)))
+            reject = real_number("reject", reject, most=1)
         return Restoring(
             self.align if align is None else "keypoints" if align == "keypoints" else bool(align),
             self.reject if reject is None else reject,
@@ -195,7 +195,7 @@ class Restorer:
         return {
             "strangers": Strangers.of(found["score"][leaders != rivals]),
             "trusts_noise": bool(np.sum(found["p_value"] <= LEVEL) <= LEVEL * len(rows)),
-            "spacing": float(found["mean_square"].max(initial=0)),
+            "spacing": float(np.median(found["mean_square"])) if len(rows) else 0.0,
         }
 
     def _weighed(self, cells: Array, leaders: Array, rivals: Array, family: Family) -> Columns:
@@ -218,6 +218,7 @@ class Restorer:
         if isinstance(self._index, BitIndex):
             found = self._index.closest(cells := -cues.cells(rows))
             doubt = self._weighed(cells, found["closest"], found["rival"], self._family)["doubt"]
+            # Twice as many cells side with the inverse as against it.
             is_mostly = self._index.distances(cells, found["closest"]) < 1 / 3
             is_mostly &= (doubt == PATCHES) & (ends["match"][rows] == INVERSE)
             is_inverse[rows] = (doubt == NO_DOUBT) | is_mostly

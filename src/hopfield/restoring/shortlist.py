@@ -15,12 +15,12 @@ from hopfield.restoring.outlines import cut_out, outlines_of
 from hopfield.restoring.poses import Poses, edges_of, points_of, sampled, slopes_of
 from hopfield.restoring.verdict import Kept, sampled_count
 
-_REDUCED_CELLS = 72 * 72
-_EDGE_POINTS = 300
-_SHADES = 800
+_REDUCED_CELLS, _EDGE_POINTS, _SHADES = 72 * 72, 300, 800
+"""These bound the time of a search, and the size of the index, whatever the pictures' size."""
 _EQUAL = 7
 """Of 255: shades this near are the same."""
 _BY_EDGES, _IN_PLACE = 8, 3
+"""The lengths of the shortlists. Each candidate costs a fit of its pose and of its cells."""
 _AT_ONCE = 2**18
 _TILE = 1024
 
@@ -40,7 +40,7 @@ class _Index(NamedTuple):
         edges, lengths: at a few points, and the length of that row.
         shades: in a few cells.
         moments: of the strength of its edges: the total, and the sums of q and |q|^2 over points q.
-        outlines: `outline_of` what lies in its `boxes`.
+        outlines: of what lies in its `boxes`.
         reduced: the reduced pictures, where they are far smaller than the whole ones.
     """
 
@@ -54,7 +54,7 @@ class _Index(NamedTuple):
 
 
 class Thumbnails:
-    """For each picture, its edges at a few points, its shades in a few cells and its outline: 2 kB.
+    """For each picture, its edges at a few points, its shades in a few cells and its outline: 5 kB.
 
     A reduced picture is [row, column, channel] in float32, from 0 to 1 over the patterns' range.
     Its cell stands for `factor` x `factor` of the picture's.
@@ -72,10 +72,8 @@ class Thumbnails:
         self.sides = rows, columns = height // self.factor, width // self.factor
         step = math.sqrt(max(1, rows * columns / _EDGE_POINTS))
         self._grid = np.ix_(*(_spread(1, side - 2, round(side / step)) for side in self.sides))
-        self._points, self._poses = (
-            points_of(rows, columns)[self._grid],
-            _poses_to_try(rows, columns),
-        )
+        self._points = points_of(rows, columns)[self._grid]
+        self._poses = _poses_to_try(rows, columns)
         self._cells = np.sort(
             np.random.default_rng(0).permutation(rows * columns * channels)[:_SHADES]
         )
@@ -183,7 +181,10 @@ class Thumbnails:
 
 @functools.lru_cache(16)
 def _poses_to_try(height: int, width: int) -> Poses:
-    """Pattern to probe: no move first, then shifts to 12%, or to 6% with a turn or zoom."""
+    """Pattern to probe: no move first, then shifts to 12%, or to 6% with a turn or zoom.
+
+    They lie about as far apart as edges are blurred, so that `refined` can reach any pose between.
+    """
     far, near = _shifts(height, width, 4), _shifts(height, width, 2)
     turns = np.outer([1, 0.93, 1.07], np.exp(0.11j * np.array([0, -1, 1]))).ravel()[1:]
     return Poses(

@@ -69,7 +69,8 @@ def give_verdicts(match: Array, doubt: Array, p_values: Floats, reject: bool | f
 def sampled_count(count: int) -> int:
     """How many of the first patterns are scored against one another: all, or at least 80%.
 
-    It changes seldom as a memory grows, and depends on nothing but the count.
+    It changes seldom as a memory grows, and depends on nothing but the count. Above 64, where
+    scoring afresh would slow each `add`, it is the count's first three bits.
     """
     spare_bits = max(count.bit_length() - 3, 0) if count > 64 else 0
     return count >> spare_bits << spare_bits
