@@ -1,5 +1,7 @@
 """Telling a noisy copy from a look-alike and a stranger, before any search."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +13,7 @@ from sklearn import datasets
 
 import hopfield as hf
 from hopfield.restoring import evidence
+from hopfield.restoring.coincidence import cell_hashes, coincidences
 from hopfield.restoring.verdict import Strangers, p_value
 from hopfield.search.space import Space
 
@@ -233,3 +236,32 @@ def test_a_similar_cue_gives_its_output_and_plays_its_sequence():
 
 def test_a_long_strip_is_not_searched_as_a_picture():
     assert [evidence.strides_of((16, width)).down for width in (1600, 1601)] == [1600, 0]
+
+
+def test_coincidences_count_the_twins_in_the_known_cells():
+    random = np.random.default_rng(0)
+    rows = np.unique(random.integers(-1, 3, (40, 6)), axis=0)
+    masks = random.random((300, 6)) < 0.5
+    pairs = [a == b for a, b in itertools.combinations(rows, 2)]
+    twins = np.array([np.mean([pair[mask].all() for pair in pairs]) for mask in masks])
+    found = coincidences(cell_hashes(np.vstack([rows, rows[:5]])), masks, 7)
+    assert np.allclose(found, 1 - (1 - twins) ** 7)
+
+
+def test_a_new_row_that_equals_a_stored_one_in_two_cells_is_no_copy():
+    from sklearn.datasets import load_iris
+
+    rows = np.random.default_rng(0).permutation(load_iris().data)
+    memory, probes = hf.store(rows[:100]), rows[100:].copy()
+    probes[:, 2:] = np.nan
+    assert np.mean(memory.recall(probes).match == "stored") <= 0.05
+    reals = np.random.default_rng(0).normal(size=(100, 4))
+    probes = np.where([True, True, False, False], reals, np.nan)
+    assert set(hf.store(reals).recall(probes).match) == {"stored"}
+
+
+def test_a_few_known_bits_make_no_copy():
+    random = np.random.default_rng(0)
+    memory = hf.DenseMemory(random.choice([-1, 1], (30, 256)))
+    probes = random.choice([-1, 1], (200, 256)) * (np.arange(256) < 5)
+    assert "stored" not in memory.recall(probes, rng=0).match

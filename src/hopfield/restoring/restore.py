@@ -3,6 +3,7 @@
 Most probes are a pattern plus plain noise, which is the network's job. Nothing here changes them.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias
 
@@ -16,6 +17,7 @@ from hopfield.core.threads import cached, check_interrupt, in_chunks
 from hopfield.patterns.stored import Patterns
 from hopfield.restoring.aligner import Aligner
 from hopfield.restoring.alignment import Alignment, LinedUp
+from hopfield.restoring.coincidence import cell_hashes, coincidences
 from hopfield.restoring.evidence import (
     FEWEST_CELLS,
     OTHER_UNITS,
@@ -117,6 +119,12 @@ class Restorer:
             leaders, rivals = np.where(differ, [ends["nearest"], leaders], [leaders, rivals])
         found = self._weighed(cells, leaders, rivals, self._family)
         ends.update(doubt=found["doubt"], p_value=found["p_value"])
+        if not found["p_value"].all():
+            # A probe may equal a pattern in a few known cells by coincidence.
+            known = cells != 0 if isinstance(self._index, BitIndex) else cells == cells
+            is_few = known.sum(axis=1) < min(FEWEST_CELLS, self._patterns.size)
+            if len(rows := np.flatnonzero(is_few & (found["p_value"] == 0))):
+                ends["p_value"][rows] = coincidences(self._hashes, known[rows], len(self._patterns))
 
     def restore(
         self,
@@ -161,6 +169,14 @@ class Restorer:
     @cached
     def _aligner(self) -> Aligner:
         return Aligner(self._patterns, self._kept)
+
+    @cached
+    def _hashes(self) -> Array:
+        """Of a sample with 50 pairs for each pattern, where one pair of twins is a chance of 2%."""
+        count = len(self._patterns)
+        wanted = min(count, math.isqrt(100 * count), _STRANGERS_CELLS // self._patterns.size)
+        places = np.random.default_rng(0).choice(count, wanted, replace=False)
+        return cell_hashes(self._patterns.numbers(places))
 
     @cached
     def _family(self) -> Family:
