@@ -14,7 +14,7 @@ from .core.errors import HopfieldError as HopfieldError
 from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
 from .core.version import __version__ as __version__
-from .files.fitting import read_probes as read_probes
+from .files.probes import read_probes as read_probes
 from .files.problems.problem import Problem as Problem
 from .files.problems.reading import read_problem as read_problem
 from .files.problems.writing import write_solution as write_solution

@@ -1,5 +1,7 @@
 """Whatever a file holds, reading it gives patterns or a `HopfieldError` that names the file."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,8 +9,6 @@ from hypothesis import strategies as st
 
 import hopfield as hf
 from hopfield.files.problems.matrices import read_matrix
-from hopfield.files.reading import read_fitted
-from hopfield.patterns.coding import SIGNS
 
 PIECES = [*'01#.X?-,;\t "\n\n\n[]/²', "-1", "1,0", "255", "2 3", "1e999", "nan", "label", "9" * 30]
 SAMPLES = [
@@ -38,11 +38,16 @@ def edited(draw, samples, pieces):
     return contents
 
 
+@cache
+def memory_of_signs(shape):
+    return hf.Hopfield(-np.ones((1, *shape), int), rule="hebb")
+
+
 def read_every_way(path, options):
-    probes = options | {"shape": options["shape"] or (2, 3)}
+    memory = memory_of_signs(options["shape"] or (2, 3))
     for read in (
         lambda: hf.read_patterns(path, **options).values,
-        lambda: read_fitted(path, binary=SIGNS, **probes).values,
+        lambda: hf.read_probes(path, memory, **options | {"shape": None}).values,
         lambda: read_matrix(path),
     ):
         try:

@@ -1,6 +1,5 @@
 """Image files and folders of them."""
 
-import io
 import struct
 import subprocess
 import sys
@@ -14,7 +13,6 @@ from skimage import data
 
 import hopfield as hf
 from hopfield.files.images.resizing import resized_ink
-from hopfield.files.reading import read_picture
 
 INK = np.kron([[1, 1, 1, 0], [1, 0, 0, 0], [1, 1, 0, 0]], np.ones((22, 22))) > 0
 
@@ -141,11 +139,12 @@ def test_mixed_sizes_need_resize(tmp_path):
     )
 
 
-def test_a_dropped_picture_keeps_its_thin_lines():
-    file, page = io.BytesIO(), np.full((200, 200), 255, np.uint8)
+def test_a_picture_that_is_made_small_keeps_its_thin_lines(tmp_path):
+    page = np.full((200, 200), 255, np.uint8)
     page[:, 104] = 0
-    Image.fromarray(page).save(file, "PNG")
-    assert read_picture(file.getvalue(), (10, 10)).sum(axis=0).tolist() == [0] * 5 + [10] + [0] * 4
+    Image.fromarray(page).save(tmp_path / "a.png")
+    (ink,) = hf.read_patterns(tmp_path / "a.png", resize=(10, 10)).values
+    assert ink.sum(axis=0).tolist() == [0] * 5 + [10] + [0] * 4
 
 
 @pytest.mark.parametrize("side", [9000, 12_000, 2**30])

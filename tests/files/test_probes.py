@@ -5,14 +5,23 @@ import pytest
 from PIL import Image
 
 import hopfield as hf
-from hopfield.files.reading import read_fitted
 from hopfield.patterns.coding import Coding
 
 BIPOLAR, BITS = Coding(-1, 1, "int8"), Coding(0, 1, "bool")
 
 
+def fitted(path, shape, binary, dtype=float, **options):
+    """The probes for a memory of that shape: a binary one in that coding, or one of levels."""
+    cells = np.arange(2 * np.prod(shape)).reshape(2, *shape)
+    if binary:
+        memory = hf.Hopfield(np.where(cells % 2, 1, binary.off).astype(binary.dtype), rule="hebb")
+    else:
+        memory = hf.ModernHopfield(cells.astype(dtype))
+    return hf.read_probes(path, memory, **options)
+
+
 def signs(path, shape=(2, 3), coding=BITS, **options):
-    probes = read_fitted(path, shape, binary=coding, **options).values
+    probes = fitted(path, shape, coding, **options).values
     return coding.read_probes(probes).reshape(len(probes), -1).tolist()
 
 
@@ -61,14 +70,14 @@ def test_a_picture_takes_the_memorys_channels_and_depth(tmp_path):
     Image.fromarray(grey).save(tmp_path / "a.png")
     Image.new("RGB", (3, 2), (255, 0, 0)).save(tmp_path / "red.png")
     assert signs(tmp_path / "a.png") == [[1, -1, 1, -1, -1, 1]]
-    deep = read_fitted(tmp_path / "a.png", (2, 3, 3), binary=None, dtype=np.uint16).values
+    deep = fitted(tmp_path / "a.png", (2, 3, 3), binary=None, dtype=np.uint16).values
     np.testing.assert_array_equal(deep[0], np.stack([grey * np.uint16(257)] * 3, 2))
-    assert read_fitted(tmp_path / "red.png", (6,), binary=None).values.tolist() == [[76] * 6]
+    assert fitted(tmp_path / "red.png", (6,), binary=None).values.tolist() == [[76] * 6]
 
 
 def test_a_real_valued_memory_of_bools_takes_ink(tmp_path):
     (path,) = hf.write_patterns(tmp_path / "a.png", [[[1, 0, 0]]])
-    assert read_fitted(path, (3,), binary=None, dtype="bool").values.tolist() == [[1, 0, 0]]
+    assert fitted(path, (3,), binary=None, dtype="bool").values.tolist() == [[1, 0, 0]]
     assert hf.read_patterns(path, keep_levels=True).values.tolist() == [[[0, 255, 255]]]
 
 
@@ -109,7 +118,7 @@ def test_ink_stays_ink_on_any_paper(tmp_path, ink, paper, grain, hidden, cover):
     pages = np.where(hidden[..., None], np.broadcast_to(cover, 3), pages[..., None])
     for at, page in enumerate(pages):
         Image.fromarray(page.astype(np.uint8)).save(tmp_path / f"{at}.png")
-    read = read_fitted(tmp_path, (32, 32), binary=BITS).values
+    read = fitted(tmp_path, (32, 32), binary=BITS).values
     np.testing.assert_array_equal(read[:, ~hidden], LETTERS[:, ~hidden])
 
 
@@ -119,7 +128,7 @@ def test_a_picture_of_the_memorys_proportions_is_scaled(tmp_path, caplog, size, 
     letter = LETTERS[0, ::2, 4:28:2]
     Image.fromarray(~letter).resize(size[::-1]).save(tmp_path / "a.png")
     with caplog.at_level("INFO", "hopfield"):
-        (read,) = read_fitted(tmp_path / "a.png", (16, 12), binary=binary).values
+        (read,) = fitted(tmp_path / "a.png", (16, 12), binary=binary).values
     np.testing.assert_array_equal(read if binary else read < 128, letter)
     assert "scaled 1 picture to the memory's 16 x 12" in caplog.text
 
@@ -132,8 +141,8 @@ def test_a_picture_of_any_proportions_may_be_centred(tmp_path, binary):
     Image.fromarray(wide.swapaxes(0, 1)[::2, ::2]).save(tmp_path / "b.png")
     shape = (16, 16) if binary else (16, 16, 3)
     with pytest.raises(hf.InputError, match="resize="):
-        read_fitted(tmp_path, shape, binary=binary)
-    first, second = read_fitted(tmp_path, shape, binary=binary, any_proportions=True).values
+        fitted(tmp_path, shape, binary=binary)
+    first, second = fitted(tmp_path, shape, binary=binary, align="keypoints").values
     ink, paper = (True, False) if binary else (wide[2, 4], wide[7, 7])
     for picture in (first, second.swapaxes(0, 1)):
         assert (picture[:6] == paper).all() and (picture[10:] == paper).all()

@@ -41,7 +41,6 @@ _MARK = b"hopfield: the first axis counts the patterns"
 """In the comment of a .npz file, or the title of a MAT-file."""
 _BY_SCIPY = re.compile(rb"Platform: (posix|nt),|" + _MARK).search
 _SPARSE_MEMBERS = {"format.npy", "shape.npy", "data.npy"}
-_CHUNK_BYTES = 2**24
 
 
 class Entry(NamedTuple):
@@ -54,7 +53,9 @@ class Entry(NamedTuple):
     stacked: bool = False
     """Whether it was made of separate arrays, so that its first axis surely counts them."""
     marked: bool = False
-    """Whether its .npz file has the mark of one that was written here."""
+    """Whether its file has the mark of one that was written here."""
+    by_matlab: bool = False
+    """Whether it may follow MATLAB's habit, by which the last axis counts."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class ArrayStyle:
     format: Format
     name: str = "patterns"
     counted_last: bool = False
+    by_matlab: bool = False
 
     def encode(self, values: Array, labels: list[Label] | None) -> bytes:
         """Only .npz and .mat have room for the labels."""
@@ -98,51 +100,26 @@ class ArrayStyle:
 
 def array_format(path: FilePath) -> Format | None:
     """A file's format by its first bytes, if it is one of arrays."""
-    start = _start(path)
+    with open_decompressed(path) as file:
+        start = file.read(512)
     if len(start) >= 4 and start[:2] == b"\0\0" and start[2] in _IDX_TYPES and 0 < start[3] < 6:
         return "idx"
     if _NPZ(start):
         return "npz"
-    return "npy" if start.startswith(b"\x93NUMPY") else "mat" if is_matlab(start) else None
-
-
-def read_array(
-    path: Path, format: Format, name: str | None, sparse: bool = False
-) -> tuple[str, Any, dict[str, Entry]]:
-    """The name and numbers of the array that is meant, and all of the file's arrays.
-
-    With `sparse`, one that was saved so stays a `scipy.sparse.coo_array`.
-    """
-    with decoding(path, f".{format} file"):
-        entries = {"npy": _npy, "npz": _npz, "mat": matlab_arrays, "idx": _idx}[format](path)
-        name = _choose(path, entries, name)
-        array = entries[name].load()
-    if not isinstance(array, np.ndarray):
-        if sparse and array.dtype.kind in "biuf":
-            return name, array, entries
-        require_room(8 * math.prod(array.shape), f"{path}: {name}, made dense,", "split the file")
-        array = array.toarray()
-    if array.dtype.kind not in "biuf" or not array.size:
-        raise InputError(f"{path}: {name} holds no real numbers; save an array of those")
-    if array.dtype.kind == "f" and np.isinf(array).any():
-        raise InputError(f"{path}: {name} has an infinite number; a cell must be finite")
-    return name, array.astype(array.dtype.newbyteorder("="), copy=False), entries
+    return "npy" if start.startswith(b"\x93NUMPY") else "mat" if _is_matlab(start) else None
 
 
 def read_one_matrix(path: Path, format: Format, name: str | None, sparse: bool) -> Any:
-    """As `read_array`. A name such as `W{2}` picks the second square matrix of the stack `W`."""
-    picked = re.fullmatch(r"(.*)\{(\d{1,9})\}", name or "")
-    with decoding(path, f".{format} file"):
-        is_own = not picked or (format == "mat" and name in matlab_arrays(path))
-    if picked and not is_own:
-        name = picked[1] or None
-    name, array, entries = read_array(path, format, name, sparse)
+    """The array that is meant. A name such as `W{2}` picks the second matrix of the stack `W`."""
+    entries = _entries(path, format)
+    picked = None if name in entries else re.fullmatch(r"(.*)\{(\d{1,9})\}", name or "")
+    name = _choose(path, entries, (picked[1] or None) if picked else name)
+    array = _numbers(path, format, name, entry := entries[name], sparse)
     if array.ndim != 3 or array.shape[1] not in array.shape[::2]:
-        if is_own:
+        if not picked:
             return array
         raise InputError(f"{path}: {name} is no stack of square matrices; give array={name}")
-    by_matlab = _by_matlab(path, format, name) and not entries[name].stacked
-    if _counts_last(array.shape, array.shape[1:2] * 2, by_matlab):
+    if _counts_last(array.shape, array.shape[1:2] * 2, entry.by_matlab and not entry.stacked):
         array = np.moveaxis(array, -1, 0)
     if not (picked and 1 <= int(picked[2]) <= len(array)):
         raise InputError(
@@ -154,19 +131,20 @@ def read_one_matrix(path: Path, format: Format, name: str | None, sparse: bool) 
 
 def read_arrays(path: Path, format: Format, request: Request) -> Source:
     """The patterns in a file of arrays."""
-    name, array, entries = read_array(path, format, request.array)
+    entries = _entries(path, format)
+    name = _choose(path, entries, request.array)
+    array = _numbers(path, format, name, entry := entries[name])
     if format == "idx" and array.ndim == 1:
         raise NoDataError(f"{path}: holds labels; give the file of images that lies beside it")
-    labels, counted_last, stacked = None, False, entries[name].stacked
-    marked = entries[name].marked or (format == "mat" and _MARK in _start(path))
-    marked = marked and request.size in (None, math.prod(array.shape[1:]))
-    if stacked or (marked and request.labels in (None, "none")):
+    labels, counted_last = None, False
+    marked = entry.marked and request.size in (None, math.prod(array.shape[1:]))
+    if entry.stacked or (marked and request.labels in (None, "none")):
         array = array.reshape(1, -1) if array.ndim == 1 else array
     elif array.size == max(array.shape, default=1) and request.size != 1:
         array = array.reshape(1, -1)
     elif request.size == array.size and request.labels in (None, "none"):
         array = array if len(array) == 1 else array[None]
-    elif request.shape and _counts_last(array.shape, request.shape, _by_matlab(path, format, name)):
+    elif request.shape and _counts_last(array.shape, request.shape, entry.by_matlab):
         array, counted_last = np.moveaxis(array, -1, 0), True
     elif array.ndim == 2:
         array, labels, _ = split_labels(array, request, path)
@@ -174,8 +152,8 @@ def read_arrays(path: Path, format: Format, request: Request) -> Source:
         labels = _labels_beside(path, format, entries, name, len(array))
     unknown = np.isnan(array) if array.dtype.kind == "f" else np.array(False)
     gap = f"pattern {unknown.argmax() // array[0].size + 1}" if unknown.any() else None
-    style = ArrayStyle(format, name, counted_last)
-    bare = not (labels or stacked or marked or (format == "idx" and array.ndim > 2))
+    style = ArrayStyle(format, name, counted_last, entry.by_matlab)
+    bare = not (labels or entry.stacked or marked or (format == "idx" and array.ndim > 2))
     return Source(path, array, style, labels, gap=gap, bare=bare)
 
 
@@ -190,7 +168,7 @@ def may_count_last(source: Source) -> bool:
         return is_tall and is_binary(source.values)
     if len(shape) > 3:
         return shape[2] == 3 and shape[3] not in (1, 3, 4) and 3 not in shape[:2]
-    if _by_matlab(source.path, style.format, style.name):
+    if style.by_matlab:
         return shape[0] == shape[1] or shape[1] != shape[2]
     return shape[0] == shape[1] != shape[2]
 
@@ -199,14 +177,30 @@ def _names_labels(name: str) -> bool:
     return name.lower() == "y" or bool(is_label_name(name))
 
 
-def _start(path: FilePath) -> bytes:
-    with open_decompressed(path) as file:
-        return bytes(file.read(512))
+def _entries(path: Path, format: Format) -> dict[str, Entry]:
+    """A file's arrays by name. The only one of a .npy or IDX file is called `patterns`."""
+    with decoding(path, f".{format} file"):
+        if format in ("npz", "mat"):
+            return _npz(path) if format == "npz" else _mat(path)
+        with open_decompressed(path) as file:
+            array = _load_npy(file, path) if format == "npy" else _load_idx(file, path)
+    return {"patterns": Entry(array.shape, True, lambda: array)}
 
 
-def _by_matlab(path: Path, format: Format, name: str) -> bool:
-    """False for an array `patterns` that SciPy saved, as in the files that are written here."""
-    return format == "mat" and not (name == ArrayStyle.name and _BY_SCIPY(_start(path)))
+def _numbers(path: Path, format: Format, name: str, entry: Entry, sparse: bool = False) -> Any:
+    """One array. With `sparse`, one that was saved so stays a `scipy.sparse.coo_array`."""
+    with decoding(path, f".{format} file"):
+        array = entry.load()
+    if not isinstance(array, np.ndarray):
+        if sparse and array.dtype.kind in "biuf":
+            return array
+        require_room(8 * math.prod(array.shape), f"{path}: {name}, made dense,", "split the file")
+        array = array.toarray()
+    if array.dtype.kind not in "biuf" or not array.size:
+        raise InputError(f"{path}: {name} holds no real numbers; save an array of those")
+    if array.dtype.kind == "f" and np.isinf(array).any():
+        raise InputError(f"{path}: {name} has an infinite number; a cell must be finite")
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
 
 
 def _counts_last(found: Shape, shape: Shape, if_both_fit: bool) -> bool:
@@ -246,7 +240,7 @@ def _labels_beside(
     with decoding(path, f".{format} file"):
         twin = path.with_name(path.name.replace("images", "labels").replace("idx3", "idx1"))
         if format == "idx" and twin != path and twin.is_file():
-            entries = {"labels": _idx(twin)["patterns"]}
+            entries = {"labels": _entries(twin, format)["patterns"]}
         twin_name = re.sub("^[xX]_", "y_", name).replace("images", "labels")
         for key, entry in entries.items():
             if key == name or not (_names_labels(key) or key == twin_name):
@@ -259,14 +253,6 @@ def _labels_beside(
                     return [label.rstrip() or None for label in labels.astype(str).tolist()]
             log.warning("%s: skipped %s, which has not one label for each pattern", path, key)
     return None
-
-
-def _npy(path: Path) -> dict[str, Entry]:
-    def load() -> Array:
-        with open_decompressed(path) as file:
-            return _load_npy(file, path)
-
-    return {"patterns": Entry((), True, load)}
 
 
 def _npz(path: Path) -> dict[str, Entry]:
@@ -311,28 +297,23 @@ def _load_npy(file: Any, path: Path) -> Array:
             f"{path}: holds pickled Python objects, which are never loaded; "
             "save plain arrays of numbers or text"
         )
-    flat = _read_values(file, shape, dtype, path)
-    return flat.reshape(shape, order="F" if by_columns else "C")
+    return _read_values(file, shape, dtype, path).reshape(shape, order="F" if by_columns else "C")
 
 
-def _idx(path: Path) -> dict[str, Entry]:
-    with open_decompressed(path) as file:
-        code, axes = struct.unpack(">2x2B", file.read(4))
-        shape = struct.unpack(f">{axes}I", file.read(4 * axes))
-        array = _read_values(file, shape, np.dtype(_IDX_TYPES[code]), path).reshape(shape)
-    return {"patterns": Entry(shape, True, lambda: array)}
+def _load_idx(file: Any, path: Path) -> Array:
+    code, axes = struct.unpack(">2x2B", file.read(4))
+    shape = struct.unpack(f">{axes}I", file.read(4 * axes))
+    return _read_values(file, shape, np.dtype(_IDX_TYPES[code]), path).reshape(shape)
 
 
 def _read_values(file: Any, shape: Shape, dtype: np.dtype[Any], path: Path) -> Array:
-    """The buffer grows with what the file delivers, and not with what its header claims."""
+    """The rest of the file, which must be just as long as its header declares."""
     size = math.prod(shape) * dtype.itemsize
     require_room(size, f"{path}: an array of {describe_shape(shape)}", "split the file")
     if not isinstance(file, io.BufferedReader):
         require_small(size, path)
-    data = bytearray()
-    while len(data) < size and (chunk := file.read(min(_CHUNK_BYTES, size - len(data)))):
-        data += chunk
-    if len(data) < size:
+    data = np.empty(size, np.uint8)
+    if file.readinto(data) < size:
         raise InputError(
             f"{path}: ends before the {describe_shape(shape)} cells that its header declares; "
             "copy or fetch it again"
@@ -345,7 +326,7 @@ def _read_values(file: Any, shape: Shape, dtype: np.dtype[Any], path: Path) -> A
     return np.frombuffer(data, dtype)
 
 
-def is_matlab(start: bytes) -> bool:
+def _is_matlab(start: bytes) -> bool:
     """Level 4 has no signature, but a type, two sizes, a flag and the length of a name."""
     for order, types in (("<", range(53)), (">", range(1000, 1053))):
         kind, _, _, is_complex, length = struct.unpack_from(f"{order}5I", start.ljust(20))
@@ -354,15 +335,18 @@ def is_matlab(start: bytes) -> bool:
     return start.startswith(b"MATLAB ")
 
 
-def matlab_arrays(path: Path) -> dict[str, Entry]:
+def _mat(path: Path) -> dict[str, Entry]:
     """Each array by the name that MATLAB would take for it: `A`, `data.X` or `cells{2}`."""
     data = read_bytes(path)
     if data.startswith(b"MATLAB 7.3"):
         raise InputError(f"{path}: is in MATLAB's HDF5 format; save it with save(..., '-v7')")
-    return {
-        name: Entry(array.shape, array.dtype.kind in "biufc", array.copy, stacked)
-        for name, array, stacked in in_child(_load, data, path)
-    }
+    entries, title = {}, data[:512]
+    for name, array, stacked in in_child(_load, data, path):
+        # An array `patterns` that SciPy saved is as the files that are written here.
+        by_matlab = not (name == ArrayStyle.name and _BY_SCIPY(title))
+        is_numbers, marked = array.dtype.kind in "biufc", _MARK in title
+        entries[name] = Entry(array.shape, is_numbers, array.copy, stacked, marked, by_matlab)
+    return entries
 
 
 def _load(data: bytes, path: Path) -> list[tuple[str, Any, bool]]:

@@ -28,10 +28,15 @@ from hopfield.files.sources import (
     refuse_weights,
 )
 from hopfield.files.text.delimited import table_of_numbers, table_under_header
-from hopfield.files.text.drawings import read_grids, read_labelled_rows
+from hopfield.files.text.drawings import (
+    find_symbols,
+    is_table,
+    read_grids,
+    read_labelled_rows,
+    without_labels,
+)
 from hopfield.files.text.layout import LABEL_MARK
 from hopfield.files.text.lines import find_separator, read_lines, sample, strip_markup
-from hopfield.files.text.symbols import find_symbols, is_table, without_labels
 from hopfield.files.text.tables import read_table
 from hopfield.patterns.coding import is_binary
 from hopfield.patterns.tables import LABEL_PLACES
@@ -49,7 +54,10 @@ def read_sources(paths: Paths, request: Request, batch: ImageBatch) -> list[Sour
 
     def read(path: Path) -> Source:
         nonlocal request
-        source = _read_other(path, request)
+        format = array_format(path)
+        source = read_arrays(path, format, request) if format else _read_text(path, request)
+        if source.values.size == 1 and request.size != 1:
+            raise NoDataError(f"{path}: holds a single cell, which is no pattern")
         if source.header and not request.columns:  # The first table orders the others' columns.
             request = replace(request, columns=source.header)
         return source
@@ -123,14 +131,6 @@ def _read_picture(path: Path, batch: ImageBatch) -> Picture | None:
     with accessing(path), suppress(NoDataError), path.open("rb") as file:
         return batch.add(path, *read_frames(file, path, as_text))
     return None
-
-
-def _read_other(path: Path, request: Request) -> Source:
-    format = array_format(path)
-    source = read_arrays(path, format, request) if format else _read_text(path, request)
-    if source.values.size == 1 and request.size != 1:
-        raise NoDataError(f"{path}: holds a single cell, which is no pattern")
-    return source
 
 
 def _read_text(path: Path, request: Request) -> Source:

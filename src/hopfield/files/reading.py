@@ -1,6 +1,5 @@
 """Reading users' files of patterns and probes. docs/formats.md states the rules."""
 
-import io
 import math
 from collections import Counter
 from dataclasses import dataclass, field
@@ -10,15 +9,14 @@ import numpy as np
 
 from hopfield.core.aliases import Array, Label, Shape
 from hopfield.core.errors import InputError, require_room
-from hopfield.core.options import as_shape, known_options, one_of
+from hopfield.core.options import as_shape, known_options
 from hopfield.core.threads import cached
 from hopfield.core.wording import counted, describe_shape
 from hopfield.files.formats import Paths, arranged, read_sources
-from hopfield.files.images.binarization import as_drawing, binarized, luminance
-from hopfield.files.images.codec import MAX_PIXELS, PictureStyle, quietly, read_frames
-from hopfield.files.images.resizing import ImageBatch, resized, resized_ink, threshold_at_midrange
+from hopfield.files.images.codec import MAX_PIXELS, PictureStyle
+from hopfield.files.images.resizing import ImageBatch, resized, threshold_at_midrange
 from hopfield.files.sources import Request, Source, holds, with_unknown
-from hopfield.patterns.coding import Coding, Zero, is_binary
+from hopfield.patterns.coding import is_binary
 from hopfield.patterns.tables import FILL_IN, Header
 
 
@@ -172,7 +170,7 @@ def read_to_store(
     """
     wanted = None if shape is None else as_shape(shape)
     request = Request(wanted, probes=for_memory, bits=bool(ink) and not binarize, **how)
-    size = _as_size(resize)
+    size = as_size(resize)
     batch = ImageBatch(size, bool(binarize) or ink)
     sources = read_sources(path_or_paths, request, batch)
     batch.report(binarize)
@@ -180,73 +178,16 @@ def read_to_store(
         sources = arranged(sources, any_size=bool(size))
     else:
         sources = [_cut(source, request) for source in sources]
-    stacks = [_shaped(source, wanted, size) for source in sources]
+    stacks = [shaped(source, wanted, size) for source in sources]
     if binarize:
         stacks = [threshold_at_midrange(stack) for stack in stacks]
     if request.labels == "none":
         sources = [source._replace(labels=[None] * len(source.values)) for source in sources]
-    return PatternFiles(_joined(stacks, sources, real=batch.binary is False), sources)
+    return PatternFiles(joined(stacks, sources, real=batch.binary is False), sources)
 
 
-def read_fitted(
-    path_or_paths: Paths,
-    shape: Shape,
-    *,
-    binary: Coding | None,
-    resize: Shape | None = None,
-    binarize: bool = False,
-    zero: Zero = None,
-    file_shape: Shape | None = None,
-    dtype: Any = None,
-    any_proportions: bool = False,
-    **how: Any,
-) -> PatternFiles:
-    """Probes for a memory whose patterns have `shape`, with NaN for unknown cells.
-
-    Args:
-        binary: a binary memory's coding, which settles here, file by file, what 0 means.
-        file_shape: of a probe as its file holds it, if `resize` changes that.
-        dtype: of a real-valued memory's patterns; pictures are brought to that bit depth.
-        any_proportions: a picture of other proportions is scaled to fit inside the memory's size,
-            and centred between margins in the median colour of its border.
-        how: the other fields of a `Request`, such as the memory's `columns`.
-    """
-    one_of("zero", zero, (None, "unknown", "off"))
-    size = _as_size(resize)
-    as_held = file_shape or (None if size else shape)
-    request = Request(as_held, probes=True, **how)
-    depth = np.dtype(dtype) if dtype in (np.uint8, np.uint16) else None
-    holds_ink = bool(binary) or dtype in (bool, "bool")
-    fit = as_held[:2] if as_held and as_held == shape and len(shape) > 1 else None
-    batch = ImageBatch(size, holds_ink or binarize, depth, fit, any_proportions)
-    sources = read_sources(path_or_paths, request, batch)
-    batch.report(binarize)
-    stacks = []
-    for at, source in enumerate(sources):
-        stack = _shaped(source, as_held, size) if size else source.values
-        if binarize:
-            stack = threshold_at_midrange(stack)
-        if stack.shape[3:] == (3,) and math.prod(stack.shape[1:3]) == math.prod(shape):
-            loss = "is in colour, but this memory is grey; make the picture grey"
-            stack, sources[at] = luminance(stack), source._replace(loss=loss)
-        stack = _fitted(stack, source, shape)
-        if binary:
-            stack = _binary_probes(stack, source, binary, zero)
-        elif source.drawn and source.gap:
-            stack = (stack + 1) / 2
-        stacks.append(stack)
-    return PatternFiles(_joined(stacks, sources, real=not binary), sources)
-
-
-def read_picture(data: bytes, shape: Shape) -> Array:
-    """The ink in the bytes of an image file, scaled to `shape`, as bools."""
-    with quietly():
-        _, (levels, *_) = read_frames(io.BytesIO(data), "the file")
-    drawing = as_drawing(levels) or binarized(levels)
-    return resized_ink(drawing.on, _as_size(shape) or ())
-
-
-def _as_size(resize: Any) -> Shape | None:
+def as_size(resize: Any) -> Shape | None:
+    """The height and the width that `resize=` gives, if any."""
     if resize is None:
         return None
     size = as_shape(resize, "resize")
@@ -269,7 +210,7 @@ def _cut(source: Source, request: Request) -> Source:
     return source._replace(values=values.reshape(-1, *request.shape or ()), header=None)
 
 
-def _shaped(source: Source, shape: Shape | None, size: Shape | None) -> Array:
+def shaped(source: Source, shape: Shape | None, size: Shape | None) -> Array:
     """A file's patterns in the `shape` that the user gave, and then scaled to `size`."""
     stack, is_picture = source.values, isinstance(source.style, PictureStyle)
     if shape and not (is_picture and (size or stack.shape[1:3] == shape)):
@@ -289,35 +230,7 @@ def _shaped(source: Source, shape: Shape | None, size: Shape | None) -> Array:
     return resized(stack, size)
 
 
-def _fitted(stack: Array, source: Source, shape: Shape) -> Array:
-    """Probes in the memory's shape, in colour if it is."""
-    if len(found := stack.shape[1:]) == 2 and shape == (*found, 3):
-        stack = np.stack([stack] * 3, -1)
-    if not holds(stack.shape[1:], shape):
-        size_wanted = shape[:2] if len(shape) > 1 else ""
-        fix = f"; to scale it, use resize={size_wanted}" if len(found) > 1 else ""
-        raise InputError(
-            f"{source.path}: a probe is {describe_shape(found)}, "
-            f"but this memory's patterns are {describe_shape(shape)}{fix}"
-        )
-    return stack.reshape(-1, *shape)
-
-
-def _binary_probes(stack: Array, source: Source, coding: Coding, zero: Zero) -> Array:
-    """Probes in which no 0 is left in doubt."""
-    if source.drawn or stack.dtype == bool:
-        return stack
-    known = stack[~np.isnan(stack)] if stack.dtype.kind == "f" else stack
-    if not (is_binary(known) or np.isin(known, (-1, 0, 1)).all()):
-        where = f", {source.stray}" if source.stray else ": has grey levels"
-        raise InputError(
-            f"{source.path}{where}, but this memory is binary; to make it so, use binarize="
-        )
-    signs = coding.read_probes(stack, zero, str(source.path))
-    return with_unknown(signs > 0, signs == 0)
-
-
-def _joined(stacks: list[Array], sources: list[Source], real: bool = False) -> Array:
+def joined(stacks: list[Array], sources: list[Source], real: bool = False) -> Array:
     """All files' patterns as one array. Binary files of different codings become bools."""
     if len(stacks) == 1:
         return np.require(stacks[0], requirements=["C", "W"])

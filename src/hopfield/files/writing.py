@@ -14,8 +14,7 @@ from hopfield.core.errors import InputError, accessing
 from hopfield.core.options import known_options
 from hopfield.core.progress import progress
 from hopfield.files.arrays import ArrayStyle
-from hopfield.files.images.codec import SUFFIXES, PictureStyle
-from hopfield.files.images.netpbm import NETPBM_SUFFIXES, as_netpbm
+from hopfield.files.images.codec import NETPBM_SUFFIXES, SUFFIXES, PictureStyle, as_netpbm
 from hopfield.files.reading import PatternFiles
 from hopfield.files.sources import Source, Style
 from hopfield.files.text.drawings import GridStyle

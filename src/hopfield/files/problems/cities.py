@@ -19,7 +19,6 @@ from hopfield.files.problems.problem import (
     holds_names,
     is_count,
     numbered,
-    roles_of,
     whole_if_possible,
 )
 from hopfield.files.sources import line_error
@@ -33,14 +32,13 @@ _EARTH_RADIUS = 6371.0088
 
 def names_coordinates(table: Records) -> bool:
     """Whether the header says which columns are the coordinates."""
-    roles = roles_of(table.header).keys()
-    return {"x", "y"} <= roles or {"latitude", "longitude"} <= roles
+    return {"x", "y"} <= table.roles.keys() or {"latitude", "longitude"} <= table.roles.keys()
 
 
 def read_points(table: Records) -> Problem:
     """Straight-line distances or, for latitude and longitude, kilometres over the globe."""
     require_few_cities(len(table.rows), f"{table.path}: ")
-    roles, rows = roles_of(table.header), table.rows
+    roles, rows = table.roles, table.rows
     if {"latitude", "longitude"} <= roles.keys():
         columns = [roles["longitude"], roles["latitude"]]
     elif names_coordinates(table):
@@ -81,7 +79,7 @@ def _unnamed_columns(table: Records) -> list[int]:
         names = [at for at in columns[::2] if holds_names(table.column(at))]
         columns = [at for at in columns if at not in names[:1]]
     # In `1,4,` the first cell may number the city, whose y is missing.
-    lacks_last = not split_cells(table.layout.lines[table.rows[0]], table.separator)[-1]
+    lacks_last = not split_cells(table.lines[table.rows[0]], table.separator)[-1]
     if len(columns) != 2 or (lacks_last and width == 2 and is_count(table.column(0))):
         raise InputError(
             f"{table.path}: cannot tell which columns are the coordinates; put a header above "
@@ -96,8 +94,7 @@ def _names(table: Records, coordinates: list[int]) -> list[str]:
     worded = next((at for at in others if not is_data(table.column(at))), None)
     slashed = next((at for at in others if holds_names(table.column(at))), None)
     counting = next((at for at in others if is_count(table.column(at))), None)
-    roles = roles_of(table.header)
-    choices = (roles.get("name"), worded, roles.get("id"), slashed, counting)
+    choices = (table.roles.get("name"), worded, table.roles.get("id"), slashed, counting)
     numbers = numbered(len(table.rows))
     if (column := next((at for at in choices if at is not None), None)) is None:
         return numbers
@@ -144,13 +141,12 @@ _TRIANGLES = {
 }
 
 
-def is_tsplib(lines: list[str]) -> bool:
-    """Whether one of the first lines has a keyword that only TSPLIB has."""
-    return any(_SIGN.match(line) for line in lines[:100])
-
-
-def read_tsplib(path: FilePath, lines: list[str]) -> Problem:
-    """A file of TYPE TSP or ATSP."""
+def read_tsplib(path: FilePath, lines: list[str], kind: str) -> Problem | None:
+    """A file of TYPE TSP or ATSP; None if its first lines have no keyword that only TSPLIB has."""
+    if not any(map(_SIGN.match, lines[:100])):
+        return None
+    if kind != "tsp":
+        raise InputError(f"{path}: is a TSPLIB file; solve it as tsp")
     file = _File(path, lines)
     file.choice("TYPE", ("TSP", "ATSP"), default="TSP")
     size = file.dimension()

@@ -9,7 +9,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -17,7 +16,7 @@ from scipy import sparse
 from hopfield.core.aliases import Array, Floats
 from hopfield.core.errors import InputError
 from hopfield.core.wording import counted
-from hopfield.files.problems.problem import Problem, Records, numbered, roles_of, whole_if_possible
+from hopfield.files.problems.problem import Problem, Records, numbered, whole_if_possible
 from hopfield.files.text.layout import CAPTION, ROW
 from hopfield.files.text.lines import is_data, unescaped
 from hopfield.optimize.matrices import require_units
@@ -28,18 +27,9 @@ _MEASURED = re.compile(r"-\d+|-?\d*[.,]\d+(e[+-]?\d+)?")
 _WHOLE = re.compile(r"(\d+)[.,]0+")
 
 
-class Entries(NamedTuple):
-    """Each entry's two indices into `names`, its weight, and the line that it stands on."""
-
-    ends: Array
-    weights: Floats
-    lines: Sequence[int]
-    names: list[str]
-
-
 def names_ends(table: Records) -> bool:
     """Whether the header says which columns are the source and the target."""
-    return {"source", "target"} <= roles_of(table.header).keys()
+    return {"source", "target"} <= table.roles.keys()
 
 
 def read_edges(table: Records, mirror: bool) -> Problem:
@@ -57,32 +47,27 @@ def read_edges(table: Records, mirror: bool) -> Problem:
     _require_one_spelling(table, names, pairs)
     if all(name.isdecimal() for name in names):
         names.sort(key=lambda name: (len(name), name))
-    if not roles_of(table.header) and any(
-        name in names for name in table.header[:2] if not name.isdecimal()
-    ):
+    if not table.roles and any(name in names for name in table.header[:2] if not name.isdecimal()):
         fix = "give it a weight, or if it is a header, change it to source,target,weight"
-        raise table.error(
-            table.layout.kinds.rfind(CAPTION), f"names a node but has no number; {fix}"
-        )
+        raise table.error(table.kinds.rfind(CAPTION), f"names a node but has no number; {fix}")
     index = {name: at for at, name in enumerate(names)}
     ends = np.array([(index[source], index[target]) for source, target in pairs])
     weights = table.numbers(rows, columns[2:])[:, 0] if columns[2:] else np.ones(len(rows))
-    return as_problem(table, Entries(ends, weights, table.rows, names), mirror)
+    return _as_problem(table, rows, ends, weights, names, mirror)
 
 
 def _with_worded_edges(table: Records) -> Records:
     """Pairs of words above the first name like `7` or `12/3` pass for a header, but are edges."""
-    layout = table.layout
     if table.header[:1] == [""] or all(map(str.isdecimal, table.column(0) + table.column(1))):
         return table
-    pairs = {at for at in layout.indices(CAPTION) if len(table.cells(at)) == 2}
-    kinds = "".join(ROW if at in pairs else kind for at, kind in enumerate(layout.kinds))
-    return replace(table, layout=replace(layout, kinds=kinds), header=[]) if pairs else table
+    pairs = {at for at in table.indices(CAPTION) if len(table.cells(at)) == 2}
+    kinds = "".join(ROW if at in pairs else kind for at, kind in enumerate(table.kinds))
+    return replace(table, kinds=kinds, header=[]) if pairs else table
 
 
 def _columns(table: Records) -> list[int]:
     """Where the source, the target and any weight are."""
-    roles, header = roles_of(table.header), table.header
+    roles, header = table.roles, table.header
     if not names_ends(table):
         first = 1 if header and not header[0] else 0
         width = first + (3 if len(table.cells(table.rows[0])) > first + 2 else 2)
@@ -134,33 +119,38 @@ def _require_first_is_edge(table: Records, pairs: list[list[str]]) -> None:
         raise table.error(line, f"could be a header or an edge; {fix}, and {_ADD_HEADER}")
 
 
-def as_problem(table: Records, entries: Entries, mirror: bool) -> Problem:
-    """The matrix. A pair may be listed in both directions with one weight, and then counts once."""
-    (rows, columns), weights, size = entries.ends.T, entries.weights, len(entries.names)
-    _firsts(table, entries, rows * size + columns, may_repeat=False)
+def _as_problem(
+    table: Records,
+    lines: Sequence[int],
+    ends: Array,
+    weights: Floats,
+    names: list[str],
+    mirror: bool,
+) -> Problem:
+    """The matrix of the entries on `lines`, whose two `ends` are indices into `names`.
+
+    With `mirror`, a pair may be listed in both directions with one weight, and then counts once.
+    """
+
+    def firsts(keys: Array, may_repeat: bool) -> Array:
+        _, found, groups = np.unique(keys, return_index=True, return_inverse=True)
+        earlier = found[groups]
+        is_refused = weights != weights[earlier] if may_repeat else earlier != np.arange(len(keys))
+        for at in np.flatnonzero(is_refused).tolist():
+            source, target = (names[end] for end in ends[at])
+            again = f"{source} and {target} are already joined on line {lines[earlier[at]] + 1}"
+            raise table.error(lines[at], f"{again}; keep one line, with the weight you mean")
+        return found
+
+    (rows, columns), size = ends.T, len(names)
+    firsts(rows * size + columns, may_repeat=False)
     if mirror:
-        pairs = np.minimum(rows, columns) * size + np.maximum(rows, columns)
-        kept = _firsts(table, entries, pairs, may_repeat=True)
+        kept = firsts(np.minimum(rows, columns) * size + np.maximum(rows, columns), may_repeat=True)
         twice = kept[rows[kept] != columns[kept]]
         rows, columns = np.r_[rows[kept], columns[twice]], np.r_[columns[kept], rows[twice]]
         weights = np.r_[weights[kept], weights[twice]]
     matrix = sparse.csr_array((whole_if_possible(weights), (rows, columns)), shape=(size, size))
-    return Problem(matrix, entries.names)
-
-
-def _firsts(table: Records, entries: Entries, keys: Array, may_repeat: bool) -> Array:
-    """The first entry of each key. With `may_repeat`, a later one of the same weight is let by."""
-    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
-    earlier = firsts[groups]
-    repeats = earlier != np.arange(len(keys))
-    if may_repeat:
-        repeats &= entries.weights != entries.weights[earlier]
-    if repeats.any():
-        at = int(repeats.argmax())
-        source, target = (entries.names[end] for end in entries.ends[at])
-        again = f"{source} and {target} are already joined on line {entries.lines[earlier[at]] + 1}"
-        raise table.error(entries.lines[at], f"{again}; keep one line, with the weight you mean")
-    return firsts
+    return Problem(matrix, names)
 
 
 def has_counts(table: Records) -> bool:
@@ -228,7 +218,7 @@ def without_count(table: Records, may_be_points: bool) -> tuple[Records, str | N
         return table, None
     require_count(table, top, size, len(rows))
     is_matrix = is_matrix and not any(map(is_word, table.cells(rows[0])))
-    return replace(table, layout=table.layout.without(top)), "matrix" if is_matrix else None
+    return table.without(top), "matrix" if is_matrix else None
 
 
 def counts(table: Records, row: int) -> tuple[int, int]:
@@ -253,8 +243,7 @@ def indexed(table: Records, size: int, lines: Sequence[int], values: Floats) -> 
     if (wrong := (ends < 1) | (ends > size) | (ends != np.rint(ends))).any():
         found = f"found the index {ends[wrong][0]:.15g}"
         raise table.error(lines[wrong.argmax() // 2], f"{found}, but indices run from 1 to {size}")
-    entries = Entries(ends.astype(np.int64) - 1, values[:, 2], lines, numbered(size))
-    return as_problem(table, entries, mirror=True)
+    return _as_problem(table, lines, ends.astype(np.int64) - 1, values[:, 2], numbered(size), True)
 
 
 def _lone_count(table: Records) -> int:

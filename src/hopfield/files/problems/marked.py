@@ -25,7 +25,7 @@ from hopfield.files.opening import decoding
 from hopfield.files.problems.edges import counts, indexed, read_edges, require_count
 from hopfield.files.problems.problem import Problem, Records, finite_number
 from hopfield.files.sources import line_error
-from hopfield.files.text.layout import BLANK, ROW, TextLayout
+from hopfield.files.text.layout import BLANK, ROW
 from hopfield.files.text.lines import find_separator
 from hopfield.optimize.matrices import Matrix, is_sparse, require_units, without_diagonal
 
@@ -154,7 +154,7 @@ def _numbered_entries(table: Records) -> Problem:
 
 def _table(path: Path, lines: list[str], separator: str) -> Records:
     kinds = "".join(ROW if line else BLANK for line in lines)
-    return Records(TextLayout(path, lines, kinds), separator, _HEADER, [])
+    return Records(path, lines, kinds, separator, _HEADER, [])
 
 
 _BANNER = re.compile(r"%MatrixMarket([ \t\w-]*)", re.IGNORECASE)

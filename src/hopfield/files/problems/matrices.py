@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -35,17 +35,11 @@ from hopfield.saving.targets import check_suffix
 BLANK = ("", "-")
 
 
-class Square(NamedTuple):
-    """The rows of a matrix without the names beside and above them."""
+def find_square(table: Records) -> tuple[dict[int, list[str]], list[str], list[str]]:
+    """A matrix's rows, their names, and the header's names if it has one for each row.
 
-    rows: dict[int, list[str]]
-    names: list[str]
-    columns: list[str]
-    """The header's names, if it has one for each row."""
-
-
-def find_square(table: Records) -> Square:
-    """Take the names off the table. They may be numbers, as pandas writes them."""
+    The names may be numbers, as pandas writes them.
+    """
     header, rows = table.header, dict(table.body)
     top = rows[table.rows[0]]
     if not header and len(top) == len(rows) - 1 > 2 and is_count(top):
@@ -55,8 +49,8 @@ def find_square(table: Records) -> Square:
     worded |= holds_names(firsts) and all(len(cells) == len(rows) + 1 for cells in rows.values())
     columns = header[-len(rows) :] if len(header) in (len(rows), len(rows) + 1) else []
     if worded or (firsts == columns and len(header) > len(rows)):
-        return Square({row: cells[1:] for row, cells in rows.items()}, firsts, columns)
-    return Square(rows, columns, columns)
+        return {row: cells[1:] for row, cells in rows.items()}, firsts, columns
+    return rows, columns, columns
 
 
 def read_square(table: Records, hollow: bool) -> Problem:
@@ -138,10 +132,8 @@ def write_matrix(path: FilePath, matrix: Any) -> None:
         if suffix in styles:
             file.write(styles[suffix].encode(matrix, None))
             return
-        whole = bool(np.abs(matrix).max() < 2**53 and (matrix == np.rint(matrix)).all())
-        for row in matrix:
-            cells = row.astype(np.int64) if whole else row
-            file.write(csv_text([cells.tolist()], separators[suffix]).encode())
+        for row in whole_if_possible(matrix):
+            file.write(csv_text([row.tolist()], separators[suffix]).encode())
 
 
 def _numbers_units(cells: Array) -> bool:
@@ -153,17 +145,17 @@ def _read_numbers(path: Path, array: str | None, decimal: str | None, sparse: bo
         return read_one_matrix(path, format, array, sparse)
     lines = strip_markup(read_lines(path, array))
     text = table_under_header(path, lines) or table_of_numbers(path, lines, find_separator(lines))
-    text = Records(text.layout, text.separator, text.header, text.samples, decimal)
+    text = replace(text, mark=decimal, may_be_padded=True)
     width = max(len(rstrip_cells(cells)) for cells in text.samples)
     # Numbered columns over numbered rows: the first row counts, after an empty or named corner.
     top = [cell for cell in text.cells(text.rows[0]) if cell and not is_word(cell)]
     if is_numbered := is_count(top) and len(top) + 1 == len(text.rows) == width > 2:
-        text = replace(text, layout=text.layout.without(text.rows[0]))
+        text = text.without(text.rows[0])
     table = text.read(text.rows, width)
     has_corner = is_numbered or text.header[:1] == [""] or not any(row[0] for row in text.samples)
     named = int(width > 1 and (has_corner or table.is_text(0)))
-    for at in text.layout.indices(CAPTION, text.rows[0], text.rows[-1]):
-        if not text.layout.lines[at].startswith(("#", "%")):
+    for at in text.indices(CAPTION, text.rows[0], text.rows[-1]):
+        if not text.lines[at].startswith(("#", "%")):
             raise text.error(at, f"expected a row of {width - named} numbers")
     numbers = table.cells(range(named, width)).astype(np.float64)
     for row in np.flatnonzero(np.isnan(numbers).any(axis=1)).tolist():

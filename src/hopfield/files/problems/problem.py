@@ -12,10 +12,11 @@ import numpy as np
 
 from hopfield.core.aliases import Array, FilePath, Floats
 from hopfield.core.errors import InputError
+from hopfield.core.threads import cached
 from hopfield.core.wording import counted
 from hopfield.files.sources import line_error
 from hopfield.files.text.delimited import TextTable
-from hopfield.files.text.layout import BLANK, CAPTION, ROW, TextLayout
+from hopfield.files.text.layout import BLANK, CAPTION, ROW
 from hopfield.files.text.lines import (
     SEPARATORS,
     find_separator,
@@ -56,10 +57,25 @@ class Problem:
     maximize: bool = field(default=False, repr=False)
 
 
+@dataclass(frozen=True)
 class Records(TextTable):
     """A table of edges, entries or cities, whose rows may be all words and have no holes."""
 
-    may_be_padded = True
+    may_be_padded: bool = True
+
+    @cached
+    def roles(self) -> dict[str, int]:
+        """The column of each role that the header names, such as "source" or "x"."""
+        return _roles_of(self.header)
+
+    @cached
+    def body(self) -> dict[int, list[str]]:
+        """The `cells` of every row."""
+        return {row: self.cells(row) for row in self.rows}
+
+    def column(self, at: int) -> list[str]:
+        """One cell from each row."""
+        return [cells[at] if at < len(cells) else "" for cells in self.body.values()]
 
     def require_width(self, rows: Sequence[int], least: int, most: int, wanted: str) -> None:
         """Refuse a row with too few or too many cells to hold what is `wanted`."""
@@ -112,7 +128,7 @@ _SLASHED = re.compile(r"\d+/\d+")
 _KNOWN_HEADERS = ({"source", "target"}, {"x", "y"}, {"latitude", "longitude"})
 
 
-def roles_of(cells: list[str]) -> dict[str, int]:
+def _roles_of(cells: list[str]) -> dict[str, int]:
     """The first place of each role among the cells of a header. Units in brackets are ignored."""
     words = [re.sub(r"[(\[].*|[\W_]", "", cell.lower()) for cell in cells]
     found = [(_ROLE_OF[word], at) for at, word in enumerate(words) if word in _ROLE_OF]
@@ -131,7 +147,7 @@ def holds_names(cells: list[str]) -> bool:
 
 def _known_names(cells: list[str]) -> set[str]:
     """The cells that name both ends of an edge, or both coordinates of a city."""
-    roles = roles_of(cells)
+    roles = _roles_of(cells)
     return {cells[roles[role]] for known in _KNOWN_HEADERS if known <= set(roles) for role in known}
 
 
@@ -154,11 +170,10 @@ def table_of_records(path: Path, lines: list[str]) -> Records:
         kinds[at] = CAPTION
     headed = start > 0 and len(top[start - 1]) >= max(2, len(top[start]) - 1)
     header = top[start - 1] if headed else []
-    layout = TextLayout(path, lines, "".join(kinds))
     last = split_cells(lines[filled[-1]], separator)[0]
     if (total := is_total(last)) and total["sure"] and last not in header:
-        raise layout.error(filled[-1], "looks like a row of totals; remove it")
-    return Records(layout, separator, header, top[start:])
+        raise line_error(path, filled[-1], "looks like a row of totals; remove it")
+    return Records(path, lines, "".join(kinds), separator, header, top[start:])
 
 
 def _separator(lines: list[str]) -> str:

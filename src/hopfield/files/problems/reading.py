@@ -9,7 +9,7 @@ from hopfield.core.errors import InputError
 from hopfield.core.options import known_options, one_of, whole_number
 from hopfield.core.progress import log
 from hopfield.files.arrays import array_format
-from hopfield.files.problems.cities import is_tsplib, names_coordinates, read_points, read_tsplib
+from hopfield.files.problems.cities import names_coordinates, read_points, read_tsplib
 from hopfield.files.problems.edges import (
     has_counts,
     is_or_library,
@@ -111,12 +111,8 @@ def _read_text(path: Path, kind: str, layout: str | None, instance: int | None) 
     lines = read_lines(path)
     if is_matrix_market(lines):
         return _of_matrix(path, read_matrix_market(path, lines), kind)
-    if problem := read_marked(path, lines, kind):
+    if problem := read_marked(path, lines, kind) or read_tsplib(path, lines, kind):
         return problem
-    if is_tsplib(lines):
-        if kind != "tsp":
-            raise InputError(f"{path}: is a TSPLIB file; solve it as tsp")
-        return read_tsplib(path, lines)
     table = table_of_records(path, strip_markup(lines))
     if kind != "tsp" and layout != "matrix":
         if has_counts(table):
@@ -152,7 +148,8 @@ def _is_matrix(table: Records, kind: str) -> bool:
         return False
     if count > 5:
         return max(len(table.cells(table.rows[end])) for end in (0, -1)) > 4
-    cells = list(find_square(table).rows.values())
+    rows, _, _ = find_square(table)
+    cells = list(rows.values())
     values = [[0 if cell in BLANK else number(cell) for cell in row] for row in cells]
     worded = any(set(column) == {None} for column in zip(*values, strict=False))
     if max(map(len, cells)) != len(cells) or worded:

@@ -7,15 +7,15 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache, partial
 from itertools import chain, filterfalse, islice
 from pathlib import Path
-from typing import ClassVar
 
 import numpy as np
 
 from hopfield.core.aliases import Array
-from hopfield.core.errors import InputError, require_room
+from hopfield.core.errors import require_room
 from hopfield.core.options import one_of
 from hopfield.core.progress import progress
 from hopfield.core.threads import cached
@@ -57,15 +57,12 @@ _TOP = 20
 _LONG = 400
 """So many cells say enough about a line, and a line of so many characters is no caption."""
 _CHUNK_CELLS = 2**19
-_STRICT_INTEGERS = np.lib.NumpyVersion(np.__version__) >= "2.3.0"
-"""An older `loadtxt` reads 1.5 as the integer 1."""
 
 
 @dataclass(frozen=True)
-class TextTable:
+class TextTable(TextLayout):
     """A table's lines, which are cut into cells and read as numbers only on demand."""
 
-    layout: TextLayout
     separator: str
     header: list[str]
     """The names of the columns, if it has them."""
@@ -73,30 +70,18 @@ class TextTable:
     """The cells of a few rows of the usual length."""
     mark: str | None = None
     """The decimal mark, if the user gave it."""
-
-    may_be_padded: ClassVar[bool] = False
+    may_be_padded: bool = False
     """Whether `31.000` is 31 where nothing shows otherwise."""
-
-    @property
-    def path(self) -> Path:
-        """The file that errors name."""
-        return self.layout.path
 
     @cached
     def rows(self) -> Sequence[int]:
         """The lines that hold data."""
-        blocks = self.layout.blocks
-        return blocks[0] if len(blocks) == 1 else self.layout.indices(ROW)
-
-    @cached
-    def body(self) -> dict[int, list[str]]:
-        """The `cells` of every row."""
-        return {row: self.cells(row) for row in self.rows}
+        return self.blocks[0] if len(self.blocks) == 1 else self.indices(ROW)
 
     @cached
     def decimal(self) -> str:
         """The decimal mark of a column that shows none; "" if that is in doubt."""
-        lines, separator = self.layout.lines, self.separator
+        lines, separator = self.lines, self.separator
         comma = '"' if separator == "," else ","
         marked = (row for row in self.rows if "." in lines[row] or comma in lines[row])
         rows = (self.cells(row) for row in marked if _MARKED[separator == ","](lines[row]))
@@ -108,15 +93,7 @@ class TextTable:
 
     def cells(self, row: int) -> list[str]:
         """The cells of one line, up to the last that is filled."""
-        return rstrip_cells(split_cells(self.layout.lines[row], self.separator))
-
-    def column(self, at: int) -> list[str]:
-        """One cell from each row."""
-        return [cells[at] if at < len(cells) else "" for cells in self.body.values()]
-
-    def error(self, row: int, message: str) -> InputError:
-        """An error about one line."""
-        return self.layout.error(row, message)
+        return rstrip_cells(split_cells(self.lines[row], self.separator))
 
     def read(self, rows: Sequence[int], width: int, as_text: Collection[int] = ()) -> Table:
         """Rows of `width` cells. A column stays text if asked, or unless it is plainly numbers."""
@@ -144,40 +121,38 @@ class TextTable:
         self, rows: Sequence[int], width: int, texts: dict[int, list[str]]
     ) -> Array | None:
         """By `numpy.loadtxt`, or None if a cell or a row is not to its taste."""
-        all_lines, separator = self.layout.lines, self.separator
-        is_run = isinstance(rows, range)
-        lines = all_lines[rows[0] : rows[-1] + 1] if is_run else [all_lines[row] for row in rows]
+        is_run, separator = isinstance(rows, range), self.separator
+        lines = self.lines[rows[0] : rows[-1] + 1] if is_run else [self.lines[row] for row in rows]
+        if self.decimal != "." and any("." in line for line in lines):
+            return None
         if lines[0].endswith(separator) and lines[0].count(separator) >= width:
             lines = [line.rstrip(separator) for line in lines]
-        # NumPy's parser of integers looks letters up in a table of bytes, and others crash it.
-        dtypes: list[type] = [np.int32] * (_STRICT_INTEGERS and all(map(str.isascii, lines)))
-        for dtype in dtypes + [np.float64] * (self.decimal == "."):
-            found: dict[int, list[str]] = {at: [] for at in texts}
-            try:
-                numbers: Array = np.loadtxt(
-                    lines,
-                    dtype,
-                    comments=None,
-                    delimiter=None if separator == " " else separator,
-                    converters={at: _keeper(column) for at, column in found.items()},
-                    ndmin=2,
-                    quotechar='"',
-                )
-            except ValueError:
-                continue
-            if numbers.shape == (len(lines), width) and not np.isinf(numbers).any():
-                for at, column in found.items():
-                    texts[at] += column
-                return downcast(numbers)
-        return None
+        found: dict[int, list[str]] = {at: [] for at in texts}
+        try:
+            numbers = np.loadtxt(
+                lines,
+                comments=None,
+                delimiter=None if separator == " " else separator,
+                converters={at: _keeper(column) for at, column in found.items()},
+                ndmin=2,
+                quotechar='"',
+            )
+        except ValueError:
+            return None
+        if numbers.shape != (len(lines), width) or np.isinf(numbers).any():
+            return None
+        for at, column in found.items():
+            texts[at] += column
+        return downcast(numbers)
 
     def _by_cell(
         self, rows: Sequence[int], width: int, texts: dict[int, list[str]], odd: set[int]
     ) -> Array:
         """The same for any cells. A column with one that is no plain number is added to `odd`."""
-        numbers, value_of = np.empty((len(rows), width)), _Values(self.decimal).__getitem__
+        numbers = np.empty((len(rows), width))
+        value_of = cache(partial(_plain_number, self.decimal))
         for found, row in zip(numbers, rows, strict=True):
-            cells = split_cells(self.layout.lines[row], self.separator)
+            cells = split_cells(self.lines[row], self.separator)
             if len(cells) < width or any(cells[width:]):
                 has = counted(len(rstrip_cells(cells)), "cell")
                 raise self.error(row, f"this row has {has}, but the others have {width}")
@@ -189,17 +164,11 @@ class TextTable:
         return downcast(numbers)
 
 
-class _Values(dict[str, float]):
-    """Each spelling is parsed once. It is infinite if the rest of its column has a say in it."""
-
-    def __init__(self, decimal: str) -> None:
-        self._decimal = decimal
-
-    def __missing__(self, cell: str) -> float:
-        value = number(cell)
-        is_plain = not is_grouped(cell) or (has_two_readings(cell) and cell[-4] == self._decimal)
-        self[cell] = value = value if value is not None and is_plain else math.inf
-        return value
+def _plain_number(decimal: str, cell: str) -> float:
+    """A cell's number; infinite if it has none, or if the rest of its column has a say in it."""
+    value = number(cell)
+    is_plain = not is_grouped(cell) or (has_two_readings(cell) and cell[-4] == decimal)
+    return value if value is not None and is_plain else math.inf
 
 
 def _keeper(column: list[str]) -> Callable[[str], int]:
@@ -237,7 +206,7 @@ def table_under_header(
             names, start = found[at], max(found) + 1
             samples = [cells for cells in samples if cells != names] or samples
             table = _table(path, lines, separator, samples, names, at, start)
-            notes = table.layout.kinds.count(CAPTION, start)
+            notes = table.kinds.count(CAPTION, start)
             return table if table.rows and notes < 3 + len(table.rows) else None
     return None
 
@@ -362,11 +331,12 @@ def _table(
         above[header_line] = BLANK
     body = lines[start:]
     below = ROW * len(body) if _is_block(body, separator, length) else "".join(map(kind, body))
-    layout = TextLayout(path, lines, "".join(above) + below)
-    shown = list(lines) if CAPTION in layout.kinds else lines
-    for at in layout.indices(CAPTION):
+    kinds = "".join(above) + below
+    shown = list(lines) if CAPTION in kinds else lines
+    for caption in re.finditer(CAPTION, kinds):
+        at = caption.start()
         shown[at] = " ".join(filter(None, split_cells(lines[at], separator)))
-    return TextTable(replace(layout, lines=shown), separator, header, samples)
+    return TextTable(path, shown, kinds, separator, header, samples)
 
 
 def _is_block(lines: list[str], separator: str, length: int) -> bool:

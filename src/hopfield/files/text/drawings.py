@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,13 +20,39 @@ from hopfield.core.progress import log
 from hopfield.core.wording import printable
 from hopfield.files.sources import NoDataError, Request, Source, with_unknown
 from hopfield.files.text.layout import BLANK, CAPTION, LABEL_MARK, ROW, Grid, TextLayout
-from hopfield.files.text.lines import as_labels, escape_formula, sample, split_cells
-from hopfield.files.text.symbols import UNKNOWN, Symbols, on_and_off
+from hopfield.files.text.lines import (
+    UNKNOWN,
+    as_labels,
+    escape_formula,
+    is_data,
+    sample,
+    split_cells,
+)
 
+_NOT_SYMBOLS = frozenset(' \t,;"' + UNKNOWN)
+
+_BLANKS = ".·_-0~'`:□░⬜⚪○"
+_FAINT_TO_HEAVY = _BLANKS + "oO+1*xX@#●■▓█⬛⚫"
+_COMMENT = re.compile(r"# \w+\s*").fullmatch
+_SIZES = re.compile(r"[2-9] [2-9]( [2-9])?\s*").fullmatch
+_SPACED_OUT = re.compile(r"\s*\S( +\S)+").fullmatch
+_ROW = r"(?P<row>[01?]{6,}|[-.#*Xx?]{4,})"
+_LABELLED_ROWS = (
+    re.compile(rf"\s*(?P<label>\w{{1,40}})[\s,;:]+{_ROW}\s*").fullmatch,
+    re.compile(rf"\s*{_ROW}[\s,;]+(?P<label>\w{{1,40}})\s*").fullmatch,
+)
 _FORM = (
     f"a drawing has rows of one width in two marks, with {UNKNOWN} for an unknown cell, "
     "and no legend or other line but its sizes and labels"
 )
+
+
+class Symbols(NamedTuple):
+    """A drawing's two symbols. A drawing that shows only one has a space for the other."""
+
+    on: str
+    off: str
+    guessed: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,12 +90,109 @@ class GridStyle:
         return text if plain else LABEL_MARK + text
 
 
+def without_labels(lines: list[str]) -> tuple[list[str], list[str]]:
+    """Rows such as `A 0110` or `0110,A` as the rows alone, and their labels; else no labels."""
+    some = sample(lines, 12)
+    for layout in _LABELLED_ROWS:
+        found = [match for line in some if (match := layout(line))]
+        if 2 * len(found) > len(some) and len({len(match["row"]) for match in found}) == 1:
+            matches = [layout(line) for line in lines]
+            rows = [
+                match["row"] if match else line for match, line in zip(matches, lines, strict=True)
+            ]
+            return rows, [match["label"] for match in matches if match]
+    return lines, []
+
+
+def find_symbols(lines: Sequence[str]) -> str:
+    """The one or two visible symbols that most of `lines` are drawn with, the commoner first."""
+    drawn = [(symbols, line) for line in lines if 0 < len(symbols := set(line) - _NOT_SYMBOLS) <= 2]
+    drawn = [entry for entry in drawn if not (_is_rule(entry[1], drawn) or _COMMENT(entry[1]))]
+    if not drawn:
+        return "#" if any(UNKNOWN * 2 in line for line in lines) else ""
+    counts = Counter(symbol for symbols, line in drawn for symbol in line if symbol in symbols)
+    first = counts.most_common(1)[0][0]
+    alone = [line.rstrip() for symbols, line in drawn if symbols == {first}]
+    partners: Counter[str] = Counter()
+    longest = max(len(line.rstrip()) for symbols, line in drawn if first in symbols)
+    for symbols, line in drawn:
+        fills_row = len(line.strip()) == longest and not _SIZES(line)
+        if len(other := symbols - {first}) == 1 and (first in symbols or fills_row):
+            partners[other.pop()] += len(line)
+    spaced = sum(len(line) for line in alone if " " in line.strip() and not _SPACED_OUT(line))
+    for second, weight in partners.most_common(1):
+        if 2 * weight > spaced and 20 * weight > counts[first] * (" " in "".join(alone)):
+            return first + second
+    return first
+
+
+def _on_and_off(symbols: str, has_spaces: bool) -> Symbols:
+    """A space is off. Of two visible symbols the heavier is on, or, if both are new, the rarer."""
+    if len(symbols) == 1:
+        return (
+            Symbols("#", symbols)
+            if symbols in _BLANKS and not has_spaces
+            else Symbols(symbols, " ")
+        )
+    middle = _FAINT_TO_HEAVY.index("O") + 0.5
+    weights = [
+        _FAINT_TO_HEAVY.index(symbol) if symbol in _FAINT_TO_HEAVY else middle for symbol in symbols
+    ]
+    off, on = list(symbols if weights[0] <= weights[1] else symbols[::-1])
+    return Symbols(on, off, guessed=weights[0] == weights[1])
+
+
+def is_table(lines: Sequence[str], separator: str, symbols: str) -> bool:
+    """Whether more of `lines` is numbers than drawing. `1 1 1` could be either."""
+    numbers = drawing = 0
+    widths: set[int] = set()
+    either: Counter[int] = Counter()
+    for line in lines:
+        cells, used = split_cells(line, separator), set(line) - _NOT_SYMBOLS
+        numeric = is_data(cells) and not (len(cells) < 3 and _has_bits(cells))
+        is_row = len(cells) > 1 and (
+            separator in ",;\t" or (len(symbols) == 2 and symbols.isdigit())
+        )
+        if numeric and (len(used) > 1 or is_row):
+            numbers += len(line)
+            widths.add(len(cells))
+        elif numeric and max(map(len, cells)) == 1:
+            either[len(cells)] += len(line)
+        elif used <= set(symbols) and line.strip(" \t,;"):
+            drawing += len(line)
+    as_numbers = sum(weight for width, weight in either.items() if width in widths)
+    return numbers + as_numbers > drawing + either.total() - as_numbers
+
+
+def _has_bits(cells: list[str]) -> bool:
+    """`0110` is a row of a drawing; `10` and `100` could be numbers, if there are others."""
+    for cell in cells:
+        digits = set(cell) - {UNKNOWN}
+        is_bits = digits <= {"0", "1"} and (len(cells) == 1 or not cell.startswith("1"))
+        if len(cell) > (1 if is_bits else 3) and len(digits) <= 2 and all(map(str.isdigit, digits)):
+            return True
+    return False
+
+
+def _is_rule(line: str, drawn: list[tuple[set[str], str]]) -> bool:
+    """Whether `line` is a run of dashes or the like, among rows that have no such symbol."""
+    symbol = line.strip()[0]
+    if symbol not in "-=" or line.strip(symbol + " "):
+        return False
+    others = [symbols for symbols, _ in drawn if symbols != {symbol}]
+    if any(symbol in symbols for symbols in others):
+        return False
+    return any(len(symbols) == 2 for symbols in others) or any(
+        " " in row.strip() for _, row in drawn
+    )
+
+
 def read_grids(path: Path, lines: list[str], visible: str, request: Request) -> Source:
     """The grids in `lines`, which are drawn with the one or two `visible` symbols."""
     lines, between = _without_separators(lines, visible, request)
     is_row = re.compile(f"[ ?{re.escape(visible)}]+").fullmatch
     spaced = len(visible) == 1 and any(" " in line for line in sample(lines, 200) if is_row(line))
-    symbols = on_and_off(visible, spaced)
+    symbols = _on_and_off(visible, spaced)
     if len(visible) == 2:
         lines = [line.strip() for line in lines]
     kinds = "".join(
@@ -76,7 +200,7 @@ def read_grids(path: Path, lines: list[str], visible: str, request: Request) -> 
     )
     layout = _without_false_rows(TextLayout(path, lines, kinds), visible)
     if symbols.off == " " and (spaced or _widths(layout).total() > max(_widths(layout).values())):
-        grids, width = grids_with_spaces(layout, request)
+        grids, width = _grids_with_spaces(layout, request)
     else:
         grids, width = _grids_of_one_width(layout, symbols, request)
     if symbols.guessed:
@@ -204,7 +328,7 @@ def _grids_of_one_width(
     else:
         height = layout.declared_height(width)
     if request.grid and symbols.off == " " and height != 1 and max(widths) < width:
-        return grids_with_spaces(layout, request)
+        return _grids_with_spaces(layout, request)
     for at in layout.indices(ROW) if set(widths) != {width} else ():
         if (found := len(layout.lines[at])) != width:
             others = "the shape has" if request.grid else "the others have"
@@ -237,7 +361,7 @@ _GAPS = (1, 2, 3, 0)
 """The numbers of blank lines that people leave between grids, the likeliest first."""
 
 
-def grids_with_spaces(layout: TextLayout, request: Request) -> tuple[list[Grid], int]:
+def _grids_with_spaces(layout: TextLayout, request: Request) -> tuple[list[Grid], int]:
     """The grids, and their width."""
     rows = {at: layout.lines[at] for at in layout.indices(ROW)}
     longest = max(len(row.rstrip()) for row in rows.values())

@@ -164,7 +164,7 @@ class TextLayout:
 
     def _refuse_header(self, start: int, stop: int, height: int, width: int) -> None:
         """Between grids, lines that give their size start another file, and are no labels."""
-        captions = [at for at in range(start, stop) if self.kinds[at] == CAPTION]
+        captions = self.indices(CAPTION, start, stop)
         sizes = self._sizes_in(captions)
         if len(sizes) > 1 and (
             height * width in sizes or Counter(sizes) >= Counter([height, width])

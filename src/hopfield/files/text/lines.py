@@ -21,6 +21,7 @@ from hopfield.patterns.tables import is_total
 from hopfield.saving.atomic import replacing
 
 MAX_LINES = 10_000_000
+UNKNOWN = "?"
 SEPARATORS = ("\t", ";", ",", " ")
 """A space stands for any run of white space."""
 

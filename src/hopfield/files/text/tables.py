@@ -23,6 +23,7 @@ from hopfield.files.sources import (
 from hopfield.files.text.delimited import TextTable, table_under_header
 from hopfield.files.text.layout import CAPTION, ROW, Grid
 from hopfield.files.text.lines import (
+    UNKNOWN,
     as_labels,
     csv_text,
     escaped_label,
@@ -30,7 +31,6 @@ from hopfield.files.text.lines import (
     split_cells,
     unescaped,
 )
-from hopfield.files.text.symbols import UNKNOWN
 from hopfield.patterns.coding import is_binary
 from hopfield.patterns.columns import Table
 from hopfield.patterns.numerals import is_word, number
@@ -216,13 +216,12 @@ def _fields(found: Selection) -> list["Field"]:
 
 def _skipped_lines(text: TextTable) -> list[str]:
     """The titles and notes. Below the first row, a lone number is a row that was cut short."""
-    layout, start = text.layout, text.rows[0]
-    captions = [at for at in layout.indices(CAPTION) if not layout.lines[at].startswith(("#", "%"))]
+    captions = [at for at in text.indices(CAPTION) if not text.lines[at].startswith(("#", "%"))]
     for at in captions:
-        if at > start and number(layout.lines[at]) is not None:
-            raise layout.error(at, "this row has 1 cell, but the others have more")
+        if at > text.rows[0] and number(text.lines[at]) is not None:
+            raise text.error(at, "this row has 1 cell, but the others have more")
     names = " ".join(filter(None, text.header))
-    return [f"line {at + 1}" for at in captions if layout.lines[at] != names]
+    return [f"line {at + 1}" for at in captions if text.lines[at] != names]
 
 
 def _as_patterns(rows: Array, text: TextTable, request: Request, header: Header | None) -> Array:
@@ -242,51 +241,50 @@ def _as_patterns(rows: Array, text: TextTable, request: Request, header: Header 
 
 def _grids(text: TextTable, lines: list[str], width: int, request: Request) -> list[Grid] | None:
     """The rows as grids, or None if each row is a pattern."""
-    layout, separator = text.layout, text.separator
-    has_captions = CAPTION in layout.kinds[text.rows[0] :]
+    has_captions = CAPTION in text.kinds[text.rows[0] :]
     # Between spaces, the words of a title or a caption may be as many as the columns.
-    is_caption = separator == " " and (width < 4 or has_captions or bool(layout.sizes))
+    is_caption = text.separator == " " and (width < 4 or has_captions or bool(text.sizes))
     is_named = Header.of(text.header) and not is_caption
     if is_named and (not request.grid or request.columns or width != request.grid[1]):
         return None
     if any(_has_names(text, end) for end in (0, -1)):
         return None
     if request.labels in ("first", "last"):
-        if not (has_captions and len(layout.blocks) > 1) and width >= (request.size or 0):
+        if not (has_captions and len(text.blocks) > 1) and width >= (request.size or 0):
             return None
     elif request.labels not in (None, "none"):
         return None
-    captioned = layout.kinds.count(CAPTION) >= len(layout.blocks) > 1
+    captioned = text.kinds.count(CAPTION) >= len(text.blocks) > 1
     if request.size is None:
-        height, count = layout.heights.most_common(1)[0]
-        if declared := layout.declared_height(width):
-            is_table = declared == len(layout.blocks[0]) and len(layout.sizes) == 2
+        height, count = text.heights.most_common(1)[0]
+        if declared := text.declared_height(width):
+            is_table = declared == len(text.blocks[0]) and len(text.sizes) == 2
             fits = width <= declared if is_table else is_grid(declared, width)
-            return layout.grids(declared) if fits else None
-        are_grids = (captioned and len(layout.heights) == 1) or (
-            count > 1 and is_grid(height, width)
-        )
-        return layout.grids(None) if are_grids else None
+            return text.grids(declared) if fits else None
+        are_grids = (captioned and len(text.heights) == 1) or (count > 1 and is_grid(height, width))
+        return text.grids(None) if are_grids else None
     if width == request.size:
-        return layout.grids(1) if captioned and set(layout.heights) == {1} else None
+        return text.grids(1) if captioned and set(text.heights) == {1} else None
     if request.size % width or (request.grid and width not in (1, request.grid[1])):
         return None
     if request.columns and Header.of(text.header) and not has_captions:
         return None
     height = request.size // width
-    if any(found % height for found in layout.heights):
-        marked = layout.with_blanks_as_rows(lambda at: separator in lines[at] and at > text.rows[0])
-        if separator != " " and not any(found % height for found in marked.heights):
+    if any(found % height for found in text.heights):
+        marked = text.with_blanks_as_rows(
+            lambda at: text.separator in lines[at] and at > text.rows[0]
+        )
+        if text.separator != " " and not any(found % height for found in marked.heights):
             return marked.grids(height)
-        if layout.kinds.count(ROW) == request.size:
+        if text.kinds.count(ROW) == request.size:
             return None
-    return layout.grids(height)
+    return text.grids(height)
 
 
 def _read_grids(text: TextTable, grids: list[Grid], span: range, request: Request) -> Source:
     table = text.read([at for grid in grids for at in grid], span.stop)
     cells = table.cells(span)
-    labels, after = text.layout.labels(grids, len(span), request.labels)
+    labels, after = text.labels(grids, len(span), request.labels)
     if request.labels != "none" and (labels is None or None in labels):
         _skipped_lines(text)
     is_flat = 1 in (len(span), len(grids[0]))

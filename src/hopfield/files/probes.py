@@ -1,6 +1,6 @@
 """Probe files, read to suit a memory. `hopfield recall` and `hf.read_probes` are this one call."""
 
-from dataclasses import replace
+import math
 from typing import Any, Literal
 
 import numpy as np
@@ -8,10 +8,14 @@ import numpy as np
 from hopfield.core.aliases import Array, Shape
 from hopfield.core.errors import InputError
 from hopfield.core.options import as_shape, known_options, one_of
-from hopfield.files import reading
-from hopfield.files.formats import Paths
+from hopfield.core.wording import describe_shape
+from hopfield.files.formats import Paths, read_sources
+from hopfield.files.images.binarization import luminance
+from hopfield.files.images.resizing import ImageBatch, threshold_at_midrange
+from hopfield.files.reading import PatternFiles, as_size, joined, shaped
+from hopfield.files.sources import Request, Source, holds, with_unknown
 from hopfield.memory.memory import Memory
-from hopfield.patterns.coding import Zero
+from hopfield.patterns.coding import Coding, Zero, is_binary
 from hopfield.patterns.shapes import is_colour
 from hopfield.restoring.restore import Align
 
@@ -34,7 +38,7 @@ def read_probes(
     unknown: Literal["white", "black"] | None = None,
     reverse: bool = False,
     align: Align = None,
-) -> reading.PatternFiles:
+) -> PatternFiles:
     """Read the probes in files or folders, to suit the memory that will recall them.
 
     Pictures become ink for a memory of binary patterns, and else take its channels and depth.
@@ -73,39 +77,79 @@ def read_probes(
     if not isinstance(memory, Memory):
         raise InputError("give the probes' files, and then the memory that will recall them")
     one_of("unknown", unknown, (None, "white", "black"))
+    one_of("zero", zero, (None, "unknown", "off"))
     if zero is not None and memory.is_graded:
         raise InputError("for a memory of real values, give zero= to its recall")
     if reverse and memory.stored.answers is memory.stored.cues:
         raise InputError("reverse= is for a memory of pairs; leave it out")
     cued = memory.stored.answers if reverse else memory.stored.cues
-    read = reading.read_fitted(
-        path_or_paths,
-        cued.shape,
-        binary=None if memory.is_graded else cued.coding,
-        dtype=_dtype_of_pictures(memory),
-        file_shape=None if shape is None else as_shape(shape),
-        resize=resize,
-        binarize=binarize,
-        labels=labels,
-        array=array,
-        zero=zero,
-        header=header,
-        decimal=decimal,
-        columns=cued.header,
-        any_proportions=memory.snapshot.restoring.unless(align, None).align == "keypoints",
+    coding, size = None if memory.is_graded else cued.coding, as_size(resize)
+    held = None if size else cued.shape  # A probe's shape as its file holds it.
+    held = held if shape is None else as_shape(shape)
+    request = Request(
+        held, labels, array, probes=True, columns=cued.header, header=header, decimal=decimal
     )
-    if unknown is None:
-        return read
-    if not memory.is_graded or read.values.dtype not in (np.uint8, np.uint16):
+    fit = held[:2] if held == cued.shape and len(held) > 1 else None
+    any_proportions = memory.snapshot.restoring.unless(align, None).align == "keypoints"
+    dtype = _dtype_of_pictures(memory)
+    depth = np.dtype(dtype) if dtype in (np.uint8, np.uint16) else None
+    as_ink = bool(coding) or dtype == np.bool_ or binarize
+    batch = ImageBatch(size, as_ink, depth, fit, any_proportions)
+    sources = read_sources(path_or_paths, request, batch)
+    batch.report(binarize)
+    stacks = []
+    for at, source in enumerate(sources):
+        stack = shaped(source, held, size) if size else source.values
+        if binarize:
+            stack = threshold_at_midrange(stack)
+        if stack.shape[3:] == (3,) and math.prod(stack.shape[1:3]) == cued.size:
+            loss = "is in colour, but this memory is grey; make the picture grey"
+            stack, sources[at] = luminance(stack), source._replace(loss=loss)
+        stack = _fitted(stack, source, cued.shape)
+        if coding:
+            stack = _binary_probes(stack, source, coding, zero)
+        elif source.drawn and source.gap:
+            stack = (stack + 1) / 2
+        stacks.append(stack)
+    values = joined(stacks, sources, real=not coding)
+    if unknown and (not memory.is_graded or values.dtype not in (np.uint8, np.uint16)):
         raise InputError("unknown= is for grey or colour pictures and their memory; leave it out")
-    return replace(read, values=_without(unknown, read.values))
+    return PatternFiles(_without(unknown, values) if unknown else values, sources)
 
 
 def _dtype_of_pictures(memory: Memory) -> Any:
     """bool if they are read as ink. Patterns of 0/255 may well be levels, with 0 for black."""
     if memory.codec.span or (memory.stored.coding and memory.stored.coding.on == 1):
-        return bool
+        return np.bool_
     return memory.stored.values(slice(1)).dtype if len(memory) else None
+
+
+def _fitted(stack: Array, source: Source, shape: Shape) -> Array:
+    """Probes in the memory's shape, in colour if it is."""
+    if len(found := stack.shape[1:]) == 2 and shape == (*found, 3):
+        stack = np.stack([stack] * 3, -1)
+    if not holds(stack.shape[1:], shape):
+        size_wanted = shape[:2] if len(shape) > 1 else ""
+        fix = f"; to scale it, use resize={size_wanted}" if len(found) > 1 else ""
+        raise InputError(
+            f"{source.path}: a probe is {describe_shape(found)}, "
+            f"but this memory's patterns are {describe_shape(shape)}{fix}"
+        )
+    return stack.reshape(-1, *shape)
+
+
+def _binary_probes(stack: Array, source: Source, coding: Coding, zero: Zero) -> Array:
+    """Probes in which no 0 is left in doubt."""
+    if source.drawn or stack.dtype == bool:
+        return stack
+    known = stack[~np.isnan(stack)] if stack.dtype.kind == "f" else stack
+    if not (is_binary(known) or np.isin(known, (-1, 0, 1)).all()):
+        where = f", {source.stray}" if source.stray else ": has grey levels"
+        raise InputError(
+            f"{source.path}{where}, but this memory is binary; to make it so, use binarize="
+        )
+    signs = coding.read_probes(stack, zero, str(source.path))
+    return with_unknown(signs > 0, signs == 0)
 
 
 def _without(colour: str, pictures: Array) -> Array:
