@@ -110,7 +110,9 @@ def test_an_archive_is_named(saved):
         hf.read_patterns(saved(file.getvalue()))
 
 
-@pytest.mark.parametrize("label", ["Total", "#", "# x", "% 1", "1 # x", "[1 2", "label", "1;2;3"])
+@pytest.mark.parametrize(
+    "label", ["Total", "#", "###", "# x", "% 1", "1 # x", "[1 2", "label", "1;2;3"]
+)
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
 def test_any_label_reads_back(tmp_path, label, name):
     rows, labels = [[1, 0, 0, 0], [0, 1, 0, 0], [1, 1, 0, 0]], ["a", "b", label]

@@ -214,7 +214,7 @@ def test_a_column_of_dressed_numbers_is_neither_labels_nor_dropped(stored, cell)
         stored(f'a,b,c|1,"{cell}",3|4,"{cell}",6')
 
 
-@pytest.mark.parametrize("cell", ["Err:502", "#¡DIV/0!", "#WERT!"])
+@pytest.mark.parametrize("cell", ["Err:502", "#¡DIV/0!", "#WERT!", "###", "#" * 255])
 def test_a_column_of_errors_is_neither_labels_nor_dropped(stored, cell):
     with pytest.raises(hf.InputError, match="in the column 'b'; write a plain one"):
         stored(f"a,b,c|1,{cell},3|4,{cell},6")
@@ -290,6 +290,36 @@ def test_a_last_row_that_may_be_a_total_is_refused(stored, last):
 @pytest.mark.parametrize("names", [["Poor", "Average", "Good"], ["Shell", "Total", "Mean"]])
 def test_a_pattern_may_be_named_like_a_total(stored, names):
     assert stored("name,a,b|{},1,2|{},3,5|{},5,8".format(*names))[1] == names
+
+
+@pytest.mark.parametrize("name", ["All", "Mean"])
+@pytest.mark.parametrize("row", ["4,7", "4,100", "9,15"])
+@pytest.mark.parametrize("has_total", [False, True])
+def test_a_pattern_between_others_is_kept_though_it_sums_them(stored, caplog, name, row, has_total):
+    rows = [[1, 2], [3, 5], [*map(int, row.split(","))], [5, 8]]
+    total = "|Total,{},{}".format(*np.sum(rows, axis=0)) * has_total
+    found = stored(f"name,a,b|x,1,2|y,3,5|{name},{row}|z,5,8{total}")
+    assert found[:2] == (rows, ["x", "y", name, "z"])
+    assert "as a pattern, though it sums" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "when,kind,a|###,cat,1|###,dog,2",
+        "a,kind,b|5,cat,1|####,dog,2|7,pig,3",
+        "a;b;c|1;2;3|###;###;6|7;8;9",
+        "1,2,###|4,7,###",
+    ],
+)
+def test_a_cell_that_was_too_narrow_is_no_comment_and_no_label(saved, text):
+    with pytest.raises(hf.InputError, match=r"line [1-3]: found '#+' where a finite number"):
+        hf.read_patterns(saved(text))
+
+
+@pytest.mark.parametrize("text", ["age,mass|1,2|#####,|4,7", "age mass|1 2|### run no 2|4 7"])
+def test_a_rule_or_a_heading_of_hashes_is_still_a_comment(saved, text):
+    assert hf.read_patterns(saved(text), 2).values.tolist() == [[1, 2], [4, 7]]
 
 
 def test_a_total_in_the_index_is_no_pattern():

@@ -147,6 +147,7 @@ def test_rounding_of_each_metric(read, metric, place, distance):
         ("maxcut", "person,friend|a,b|b,c", "line 1: could be a header or an edge"),
         ("maxcut", "a,b,oops|b,c,1|c,a,1", "line 1: names a node but has no number"),
         ("maxcut", 'source,target,weight|a,b,"1,234"', "line 2: 1,234 could be 1234 or 1.234"),
+        ("maxcut", "source,target,km|a,b,###|b,c,###", "line 2: found '###'"),
         ("maxcut", "source,target,age,km|a,b,1,2", "name one 'weight'"),
         ("maxcut", "a;b;0,5|b;c;1.250", "line 2: 1.250 could be 1250 or 1.2500"),
         ("maxcut", "Ann,Bo,1|Bo,ANN,1", "line 2: ANN and Ann could be one node or two"),

@@ -28,6 +28,8 @@ is_grouped = re.compile(
 
 is_month = re.compile(r"(\d?\d/|0\d\.|1[0-2]\.)(19|20)\d\d|(19|20)\d\d/\d\d?").fullmatch
 """Or a season, as in 2019/20. By itself, such a cell reads as a number."""
+is_overflow = re.compile(r"#{3,}").fullmatch
+"""What a spreadsheet shows, and may save, for a number that is wider than its column."""
 UNIT = r"%|°.?|[kcmµ]?[mgsl][23²³]?(?:/\w+)?"
 
 _TRUTHS = {
@@ -83,7 +85,8 @@ def are_words(column: Iterable[str]) -> bool:
     if len(cells) > 1 and all(map(is_month, cells)):
         return any(map(is_surely_month, cells))
     is_quantity = len(cells) > 1 and len(units) == 1 and all(units)
-    return not is_quantity and 2 * sum(map(is_word, cells)) > len(cells)
+    words = sum(is_word(cell) and not is_overflow(cell) for cell in cells)
+    return not is_quantity and 2 * words > len(cells)
 
 
 def spelled(cell: object) -> str:

@@ -146,6 +146,13 @@ def select(
     cells, label, skipped = _columns(plain, labels, own, probes, size)
     values = _values(blanked, cells)
     totals = _totals(values, maybe_totals)
+    # Between two patterns, a name such as `All` or `Mean` is a pattern's, whatever its row holds.
+    above = np.cumsum(~maybe_totals)
+    if (between := maybe_totals & ~surely & (above > 0) & (above < above[-1:])).any():
+        for row in np.flatnonzero(totals & between)[:1]:
+            kept = f"kept {table.where(row)} as a pattern, though it sums others"
+            log.warning("%s: %s; delete it if it is a total", table.source, kept)
+        totals = (totals & ~between) | _totals(values, maybe_totals & ~between)
     skipped += [f"{table.where(row)} (a total)" for row in np.flatnonzero(totals)]
     is_odd = (surely & ~totals)[-1:].any() and not surely.all()
     is_bare = (

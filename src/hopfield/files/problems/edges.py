@@ -20,7 +20,7 @@ from hopfield.files.problems.problem import Problem, Records, numbered, whole_if
 from hopfield.files.text.layout import CAPTION, ROW
 from hopfield.files.text.lines import is_data, unescaped
 from hopfield.optimize.matrices import require_units
-from hopfield.patterns.numerals import is_word, number
+from hopfield.patterns.numerals import is_overflow, is_word, number
 
 _ADD_HEADER = "if it is an edge, put the header source,target above it"
 _MEASURED = re.compile(r"-\d+|-?\d*[.,]\d+(e[+-]?\d+)?")
@@ -76,7 +76,8 @@ def _columns(table: Records) -> list[int]:
         return list(range(first, width))
     table.require_width(table.rows, 1, len(header), "no more than the header names")
     others = [at for at, name in enumerate(header) if name and at not in roles.values()]
-    numeric = (at for at in others if is_data(table.column(at)))
+    columns = ((at, table.column(at)) for at in others)
+    numeric = (at for at, cells in columns if is_data(cells) or any(map(is_overflow, cells)))
     weights = [roles["weight"]] if "weight" in roles else list(numeric)
     if len(weights) > 1:
         raise InputError(f"{table.path}: several columns could be the weight; name one 'weight'")

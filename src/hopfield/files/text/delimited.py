@@ -37,6 +37,7 @@ from hopfield.patterns.numerals import (
     has_two_readings,
     is_grouped,
     is_month,
+    is_overflow,
     is_surely_month,
     is_word,
     number,
@@ -220,7 +221,7 @@ def table_of_numbers(path: Path, lines: list[str], separator: str) -> TextTable:
     for start, line in enumerate(lines if samples else []):
         cells = split_cells(line, separator)
         is_sizes = _gives_sizes(rstrip_cells(cells), width, len(lines), is_binary)
-        if any(cells) and _is_row(cells, width) and not is_sizes:
+        if any(cells) and _is_row(cells, separator, width) and not is_sizes:
             return _table(path, lines, separator, samples, [], -1, start)
     raise NoDataError(
         f"{path}: has no grid or table of numbers, such as 1,-1,0.5 on each line; "
@@ -267,11 +268,8 @@ def _lines_of_names(
 def _samples(lines: list[str], separator: str, most: bool = False) -> list[list[str]]:
     """Some rows of the usual length that have a number; with `most`, that are mostly numbers."""
     cut = [split_cells(line, separator) for line in sample(lines, 24)]
-    rows = [
-        cells
-        for cells in cut
-        if (_is_row(cells) if most else _numeric(cells) and not _is_comment(cells))
-    ]
+    rows = [cells for cells in cut if _numeric(cells) and not _is_comment(cells, separator)]
+    rows = [cells for cells in rows if not most or _is_row(cells, separator)]
     lengths = Counter(map(len, rows))
     length = max(lengths, key=lambda size: (size * lengths[size], size), default=0)
     return [cells for cells in rows if len(cells) == length]
@@ -319,10 +317,11 @@ def _table(
             return CAPTION
         if is_headed:
             is_full = len(cells) >= length and (len(filled) > 1 or number(cells[0]) is not None)
-            is_row = (is_full or bool(_numeric(cells))) and not _is_comment(cells)
+            is_row = (is_full or bool(_numeric(cells))) and not _is_comment(cells, separator)
         else:
             is_full = len(filled) == width > 2 and bool(_numeric(cells))
-            is_row = _is_row(cells, width) or (is_full and not _is_comment(cells))
+            is_row = is_full and not _is_comment(cells, separator)
+            is_row = is_row or _is_row(cells, separator, width)
         return ROW if is_row else CAPTION
 
     repeated, is_headed = lines[header_line] if header else None, header and separator != " "
@@ -348,18 +347,20 @@ def _is_block(lines: list[str], separator: str, length: int) -> bool:
     return is_full and not text.encode().translate(None, b"0123456789+-.e\n" + separator.encode())
 
 
-def _is_row(cells: list[str], width: int = 1) -> bool:
+def _is_row(cells: list[str], separator: str, width: int = 1) -> bool:
     """Whether most of the cells are numbers, or all but a label at one end."""
     filled = rstrip_cells(cells)
     if len(filled) <= 1 < width:
         # Among empty cells, a 0 or a 1 is a probe's one known cell, and no label.
         return len(cells) > 1 and number(cells[0]) in (-1, 0, 1)
     count = sum(map(bool, cells[:_LONG]))
-    return 2 * len(_numeric(cells)) > count and not _is_comment(cells)
+    return 2 * len(_numeric(cells)) > count and not _is_comment(cells, separator)
 
 
-def _is_comment(cells: list[str]) -> bool:
-    """A label may start with # too, but then there are numbers beside it."""
+def _is_comment(cells: list[str], separator: str) -> bool:
+    """A label or a cell of `###` starts with # too, but then there are numbers beside it."""
+    if is_overflow(cells[0]) and separator != " ":
+        return not _numeric(cells)
     is_marked = cells[0].startswith(("#", "%")) and is_word(cells[0])
     return is_marked and (len(cells[0]) == 1 or 2 * len(_numeric(cells)) < len(cells))
 

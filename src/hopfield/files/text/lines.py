@@ -16,7 +16,7 @@ from hopfield.core.errors import LimitError
 from hopfield.core.wording import printable
 from hopfield.files.opening import read_bytes, require_text
 from hopfield.files.text.workbooks import is_workbook, sheet_as_text
-from hopfield.patterns.numerals import number
+from hopfield.patterns.numerals import is_overflow, number
 from hopfield.patterns.tables import is_total
 from hopfield.saving.atomic import replacing
 
@@ -165,7 +165,8 @@ def unescaped(text: str) -> str:
 
 
 def _marks_a_row(text: str) -> bool:
-    return text.lstrip("'") in ("#", "%") or bool(is_total(text.lstrip("'")))
+    bare = text.lstrip("'")
+    return bare in ("#", "%") or bool(is_total(bare) or is_overflow(bare))
 
 
 def as_labels(texts: Sequence[str]) -> list[Label] | None:
