@@ -483,4 +483,4 @@ def test_an_exported_memory_is_stored_again_as_it_was(cli, saved, tmp_path):
 def test_a_mask_file_is_matched_by_name(cli, saved, tmp_path):
     hf.store({"a": [1, 9], "b": [9, 1], "kind": ["x", "y"]}).save(tmp_path / "m.npz")
     saved("a,b|2,-50", "probe.csv"), saved("b,a|1,0", "mask.csv")
-    assert "probe.csv: x" in cli("recall", "m.npz", "probe.csv", "--mask", "mask.csv").stdout
+    assert "-> 1 9" in cli("recall", "m.npz", "probe.csv", "--mask", "mask.csv").stdout

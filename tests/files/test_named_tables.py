@@ -52,6 +52,12 @@ def test_a_table_with_no_names_gets_the_recalled_label_too(saved, tmp_path):
     assert recalled(memory, headed, tmp_path / "b2.csv") == "id,h,w,n,class|5,60,30,2,dog|"
 
 
+@pytest.mark.parametrize("text", ["b,a|1,0", "B A|1 0"])
+def test_the_memorys_names_are_no_marks_of_a_drawing(saved, text):
+    memory = hf.store({"a": [1, 9], "b": [9, 1]})
+    assert hf.read_probes(saved(text), memory).values.tolist() == [[0, 1]]
+
+
 def test_no_column_in_common_is_an_error(saved):
     memory = hf.store(hf.read_patterns(saved(PETS, "pets.csv")))
     with pytest.raises(hf.InputError, match="none of 'height', 'weight'"):

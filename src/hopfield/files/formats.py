@@ -39,7 +39,7 @@ from hopfield.files.text.layout import LABEL_MARK
 from hopfield.files.text.lines import find_separator, read_lines, sample, strip_markup
 from hopfield.files.text.tables import read_table
 from hopfield.patterns.coding import is_binary
-from hopfield.patterns.tables import LABEL_PLACES
+from hopfield.patterns.tables import LABEL_PLACES, folded
 
 Paths: TypeAlias = FilePath | Iterable[FilePath]
 
@@ -140,6 +140,8 @@ def _read_text(path: Path, request: Request) -> Source:
     table = None
     if request.header is not False:
         table = table_under_header(path, whole, known, is_sure=bool(request.header))
+    if table and len(table.header) > 1 and {*map(folded, table.header)} <= {*map(folded, known)}:
+        return read_table(table, whole, request)
     # A drawing's caption may pass for a header between spaces, and so may a row of two marks.
     if labels or not table or table.separator == " " or len(set("".join(table.header))) < 3:
         some = [line for line in sample(lines, 60, 200) if not line.startswith(LABEL_MARK)]
