@@ -28,13 +28,18 @@ from hopfield.files.sources import (
     refuse_weights,
 )
 from hopfield.files.text.delimited import table_of_numbers, table_under_header
-from hopfield.files.text.drawings import read_grids, read_labelled_rows
+from hopfield.files.text.drawings import (
+    find_symbols,
+    is_table,
+    read_grids,
+    read_labelled_rows,
+    without_labels,
+)
 from hopfield.files.text.layout import LABEL_MARK
 from hopfield.files.text.lines import find_separator, read_lines, sample, strip_markup
-from hopfield.files.text.symbols import find_symbols, is_table, without_labels
 from hopfield.files.text.tables import read_table
 from hopfield.patterns.coding import is_binary
-from hopfield.patterns.tables import LABEL_PLACES
+from hopfield.patterns.tables import LABEL_PLACES, folded
 
 Paths: TypeAlias = FilePath | Iterable[FilePath]
 
@@ -49,7 +54,10 @@ def read_sources(paths: Paths, request: Request, batch: ImageBatch) -> list[Sour
 
     def read(path: Path) -> Source:
         nonlocal request
-        source = _read_other(path, request)
+        format = array_format(path)
+        source = read_arrays(path, format, request) if format else _read_text(path, request)
+        if source.values.size == 1 and request.size != 1:
+            raise NoDataError(f"{path}: holds a single cell, which is no pattern")
         if source.header and not request.columns:  # The first table orders the others' columns.
             request = replace(request, columns=source.header)
         return source
@@ -125,14 +133,6 @@ def _read_picture(path: Path, batch: ImageBatch) -> Picture | None:
     return None
 
 
-def _read_other(path: Path, request: Request) -> Source:
-    format = array_format(path)
-    source = read_arrays(path, format, request) if format else _read_text(path, request)
-    if source.values.size == 1 and request.size != 1:
-        raise NoDataError(f"{path}: holds a single cell, which is no pattern")
-    return source
-
-
 def _read_text(path: Path, request: Request) -> Source:
     whole = strip_markup(read_lines(path, request.array))
     lines, labels = without_labels(whole)
@@ -140,6 +140,8 @@ def _read_text(path: Path, request: Request) -> Source:
     table = None
     if request.header is not False:
         table = table_under_header(path, whole, known, is_sure=bool(request.header))
+    if table and len(table.header) > 1 and {*map(folded, table.header)} <= {*map(folded, known)}:
+        return read_table(table, whole, request)
     # A drawing's caption may pass for a header between spaces, and so may a row of two marks.
     if labels or not table or table.separator == " " or len(set("".join(table.header))) < 3:
         some = [line for line in sample(lines, 60, 200) if not line.startswith(LABEL_MARK)]
