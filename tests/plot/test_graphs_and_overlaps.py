@@ -34,6 +34,14 @@ def test_each_step_has_an_arrow_with_its_chance(layout, update, chances):
     assert sorted(text.get_text() for text in ax.texts[8:]) == chances
 
 
+@pytest.mark.parametrize("update", ["random", "async", "sync"])
+@pytest.mark.parametrize("size", [1, 2, 5])
+def test_no_two_states_share_a_place(size, update):
+    net = hf.Hopfield(hf.random_patterns(3, size, rng=0), rule="hebb", shape=size)
+    (ax,) = hf.plot.state_graph(net, update, layout="energy").axes
+    assert len({text.get_position() for text in ax.texts[: 2**size]}) == 2**size
+
+
 def test_higher_energies_are_higher_up():
     (ax,) = hf.plot.state_graph(CUBE, "random", layout="energy").axes
     places = np.array([text.get_position() for text in ax.texts[:8]])

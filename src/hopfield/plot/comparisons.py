@@ -24,8 +24,8 @@ from hopfield.plot.style import (
     INK,
     PAPER,
     figure_and_axes,
+    figure_and_panels,
     fit_titles,
-    new_figure,
     plain,
 )
 
@@ -79,15 +79,10 @@ def overlaps(
     runs = first_runs(shown)
     if runs[0].trajectory is None:
         raise unrecorded(runs[0], "states")
-    if ax is None:
-        columns = min(len(runs), 2)
-        rows = math.ceil(len(runs) / columns)
-        figure = new_figure(5.6 * columns, 2.6 * rows + 0.6)
-        panels = [figure.add_subplot(rows, columns, place + 1) for place in range(len(runs))]
-    elif len(runs) > 1:
+    if ax and len(runs) > 1:
         raise InputError("each probe needs a panel of its own; give result[0], or leave out ax=")
-    else:
-        figure, panels = figure_and_axes(ax)[0], [ax]
+    columns, rows = min(len(runs), 2), math.ceil(len(runs) / 2)
+    figure, panels = figure_and_panels(ax, len(runs), columns, 5.6 * columns, 2.6 * rows + 0.6)
     for panel, run in zip(panels, runs, strict=True):
         _against_time(panel, run, memory, measure)
     return fit_titles(figure)

@@ -14,7 +14,7 @@ from hopfield.core.errors import InputError
 from hopfield.core.options import known_options
 from hopfield.memory.recall import EMPTY
 from hopfield.memory.result import Result
-from hopfield.plot.cells import Painter
+from hopfield.plot.sheets import Painter
 from hopfield.plot.style import (
     BLUE,
     COLORS,

@@ -45,10 +45,20 @@ def figure_and_axes(
     ax: Axes | None = None, width: float = 6.0, height: float = 4.0
 ) -> tuple[Figure, Axes]:
     """The user's axes, or new ones with no top and right border."""
-    if ax is None:
-        ax = new_figure(width, height).add_subplot()
-        ax.spines[["top", "right"]].set_visible(False)
-    return ax.figure.figure, ax
+    figure, (ax,) = figure_and_panels(ax, 1, 1, width, height)
+    return figure, ax
+
+
+def figure_and_panels(
+    ax: Axes | None, count: int, columns: int, width: float, height: float
+) -> tuple[Figure, list[Axes]]:
+    """As `figure_and_axes`, but a new figure has `count` panels, in rows of `columns`."""
+    if ax is not None:
+        return ax.figure.figure, [ax]
+    figure, rows = new_figure(width, height), -(-count // columns)
+    for place in range(count):
+        figure.add_subplot(rows, columns, place + 1).spines[["top", "right"]].set_visible(False)
+    return figure, figure.axes
 
 
 def plain(text: object, longest: int = 40) -> str:
