@@ -17,13 +17,16 @@ from hopfield.dynamics.plan import Plan
 from hopfield.experiments.draws import DrawnPatterns, OwnPatterns, RandomPatterns, Source, padded
 from hopfield.experiments.measures import Measures
 from hopfield.experiments.trials import Condition, Setup
-from hopfield.experiments.variants import Variant, takes_arguments
+from hopfield.experiments.variants import Variant, takes_arguments, variants_from
 from hopfield.memory.memory import Memory
 from hopfield.patterns.samples import corrupt
 from hopfield.rules.base import seed_of
+from hopfield.rules.hebb import Hebb
 
 POINT_COLUMNS = ("model", "size", "count", "load", "noise", "temperature")
 MAX_POINTS = 100_000
+_LARGEST_DIGESTED = 2048
+"""A larger network's weights show only in its energies, since their matrix would be too large."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,19 +43,35 @@ class Design:
     def checked(
         cls,
         experiment: str,
-        models: list[Variant],
-        source: Source,
-        grid: list[tuple[int, int]],
-        *,
+        sizes: Any,
+        loads: Any,
+        counts: Any,
         noise: Any,
-        temperatures: Any,
-        trials: int,
-        probes: int,
-        threshold: float,
-        max_sweeps: int | None,
-        rng: Seed,
+        temperatures: Any = 0.0,
+        *,
+        model: Any = "hopfield",
+        rule: Any = "hebb",
+        degree: Any = "exp",
+        update: Any = None,
+        patterns: Any = None,
+        outputs: Any = None,
+        activity: float = 0.5,
+        trials: int = 20,
+        probes: int = 1,
+        threshold: float = 0.95,
+        max_sweeps: int | None = None,
+        rng: Seed = 0,
     ) -> Self:
-        """The design for each model at each size and count of `grid`."""
+        """The design that an experiment's arguments stand for."""
+        models = variants_from(model, rule, degree, update)
+        if experiment == "phase":
+            models = [each.for_temperature() for each in models]
+        if temperatures is None:
+            # Under "exp" a pattern's overlap is tanh(1 / T), which is still a half at T = 1.8.
+            is_hardy = any(each.options.get("degree") == "exp" for each in models)
+            temperatures = np.arange(15) * (0.2 if is_hardy else 0.1)
+        source = source_from(patterns, outputs, activity)
+        grid = grid_from(source, sizes, loads, counts, *_usual_grid(experiment, models))
         shares = [real_number("noise", share, most=1) for share in listed("noise", noise)]
         heats = [real_number("temperatures", t) for t in listed("temperatures", temperatures)]
         _require_few(len(models) * len(grid) * len(shares) * len(heats))
@@ -64,17 +83,17 @@ class Design:
             Measures("overlap" if source == RandomPatterns() else "correlation"),
         )
         setups = []
-        for model, (size, count) in itertools.product(models, grid):
+        for each, (size, count) in itertools.product(models, grid):
             require_room(4 * size * padded(count), "one trial", "use fewer or smaller patterns")
             require_room(16 * size * probes, "one trial's probes", "lower probes=")
             flips = sorted({round(share * size) for share in shares})
             conditions = tuple(itertools.starmap(Condition, itertools.product(flips, heats)))
-            unit = model.model.published_temperature(size) if model.model and max(heats) else 1
-            setups.append(Setup(model, size, count, conditions, *shared, unit))
-        for model in models:
-            Plan.checked(1, update=model.update, temperature=max(heats) or None, max_sweeps=1)
+            unit = each.model.published_temperature(size) if each.model and max(heats) else 1
+            setups.append(Setup(each, size, count, conditions, *shared, unit))
+        for each in models:
+            Plan.checked(1, update=each.update, temperature=max(heats) or None, max_sweeps=1)
         paired = isinstance(source, OwnPatterns) and source.outputs
-        if paired and not all(model.takes_pairs for model in models):
+        if paired and not all(each.takes_pairs for each in models):
             raise InputError('outputs= needs a memory of pairs, such as model="hetero"')
         return cls(experiment, source, setups, whole_number("trials", trials), shares)
 
@@ -108,26 +127,20 @@ class Design:
             "threshold": first.threshold,
             "max_sweeps": first.max_sweeps,
         }
-        if self.threshold_of != "overlap":
-            settings["threshold_of"] = self.threshold_of
+        if self.measures.threshold_of != "overlap":
+            settings["threshold_of"] = self.measures.threshold_of
         if any(setup.temperature_unit != 1 for setup in self.setups):
             settings["temperature_unit"] = "degree / size"
         return settings
 
     @property
-    def measures(self) -> tuple[str, ...]:
-        """What each trial yields."""
-        return self.setups[0].measures.names
-
-    @property
-    def threshold_of(self) -> str:
-        """The measure that `threshold` applies to: "overlap" or "correlation"."""
-        return self.setups[0].measures.threshold_of
+    def measures(self) -> Measures:
+        return self.setups[0].measures
 
     def as_begun(self, saved: dict[str, Any]) -> Self:
         """A folder from an earlier release keeps the measure and the temperatures of its trials."""
         earlier: dict[str, Any] = {} if "temperature_unit" in saved else {"temperature_unit": 1}
-        if "threshold_of" not in saved and self.threshold_of != "overlap":
+        if "threshold_of" not in saved and self.measures.threshold_of != "overlap":
             earlier["measures"] = Measures("overlap", by_variance=True)
         return replace(self, setups=[replace(setup, **earlier) for setup in self.setups])
 
@@ -155,10 +168,6 @@ class Design:
                     joblib.hash(None if memory is None else _behaviour(memory, drawn.rows))
                 )
         return prints
-
-
-_LARGEST_DIGESTED = 2048
-"""A larger network's weights show only in its energies, since their matrix would be too large."""
 
 
 def source_from(patterns: Any, outputs: Any, activity: float) -> Source:
@@ -209,6 +218,19 @@ def grid_from(
             f"give counts= of at most {most}"
         )
     return grid
+
+
+def _usual_grid(experiment: str, models: list[Variant]) -> tuple[int, Any]:
+    """A size that is quick, and loads. Those of `capacity` reach past what the models hold."""
+    if experiment == "basins":
+        return 400, 0.1
+    if experiment == "phase":
+        return 1000, np.arange(1, 20, 2) * 0.01
+    if any(model.kind and "rule" not in model.options for model in models):
+        return 50, 2 ** np.arange(-4, 7.5, 0.5)
+    if all(isinstance(model.rule, Hebb) for model in models):
+        return 500, np.arange(1, 16) * 0.02
+    return 100, np.arange(1, 25) * 0.05
 
 
 def listed(name: str, usual: Any, given: Any = None) -> list[Any]:

@@ -15,7 +15,7 @@ from hopfield.core.options import one_of
 from hopfield.experiments.draws import RandomPatterns
 from hopfield.experiments.variants import Variant
 from hopfield.models.base import Theory
-from hopfield.plot.style import COLORS, INK, PAPER, figure_and_axes, fit_titles, new_figure, plain
+from hopfield.plot.style import COLORS, INK, PAPER, figure_and_panels, fit_titles, plain
 
 if TYPE_CHECKING:
     from hopfield.experiments.measurements import ColumnDict, Experiment
@@ -48,13 +48,14 @@ _MOST_IN_A_LEGEND = 24
 def draw(result: "Experiment", ax: Axes | None, measure: str | None) -> Figure:
     """See `Experiment.plot`."""
     design, is_capacity = result.design, result.scanned == "load"
-    known = [name for name in AXIS_NAMES if name in design.measures] + ["capacity"] * is_capacity
-    one_of("measure", measure, (None, *known))
+    known = [name for name in AXIS_NAMES if name in design.measures.names]
+    one_of("measure", measure, [None, *known] + ["capacity"] * is_capacity)
+    usual = design.measures.threshold_of
     if result.scanned == "temperature":
-        return _draw_phases(result, ax, measure or design.threshold_of)
+        return _draw_phases(result, ax, measure or usual)
     if is_capacity and len(design.models) > 1 and np.ptp(result.table["size"]):
         measure = measure or "capacity"
-    measures = [measure or "retrieved"] if ax or measure else ["retrieved", design.threshold_of]
+    measures = [measure or "retrieved"] if ax or measure else ["retrieved", usual]
     figure, panels = _panels(ax, len(measures), extra_width=1.8)
     for panel, name in zip(panels, measures, strict=True):
         if name == "capacity":
@@ -76,15 +77,9 @@ def draw_curve(
 
 
 def _panels(ax: Axes | None, count: int, extra_width: float) -> tuple[Figure, list[Axes]]:
-    if ax:
-        return figure_and_axes(ax)[0], [ax]
     rows = math.ceil(count / 3)
     columns = math.ceil(count / rows)
-    figure = new_figure(4.4 * columns + extra_width, 3.9 * rows)
-    panels = [figure.add_subplot(rows, columns, at + 1) for at in range(count)]
-    for panel in panels:
-        panel.spines[["top", "right"]].set_visible(False)
-    return figure, panels
+    return figure_and_panels(ax, count, columns, 4.4 * columns + extra_width, 3.9 * rows)
 
 
 def _add_legend(
@@ -147,7 +142,7 @@ def _draw_curves(result: "Experiment", ax: Axes, measure: str) -> None:
 
 
 def _name_of(result: "Experiment", measure: str) -> str:
-    is_scaled = measure == "overlap" and result.design.setups[0].measures.by_variance
+    is_scaled = measure == "overlap" and result.design.measures.by_variance
     return AXIS_NAMES[measure] + (", scaled by the variance" if is_scaled else "")
 
 

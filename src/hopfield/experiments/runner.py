@@ -27,9 +27,14 @@ _SMALL_JOB = 2**22
 
 
 def run(
-    design: Design, folder: FilePath | None, jobs: int | None, scheduler: str | None
+    *scan: Any,
+    folder: FilePath | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **options: Any,
 ) -> Experiment:
-    """Run the trials that `folder` does not hold yet, and gather the results."""
+    """Run the trials that `folder` does not hold yet. The other arguments make the `Design`."""
+    design = Design.checked(*scan, **options)
     jobs = jobs if jobs in (None, -1) else whole_number("jobs", jobs)
     if scheduler is not None:
         # Without the extra this fails, and should do so before a folder is made.
@@ -67,20 +72,20 @@ class _Ledger:
 
     def resume(self, folder: FilePath) -> None:
         samples = {}
-        for row, trials, outcomes in saved_trials(folder, self.design.measures):
+        for row, trials, outcomes in saved_trials(folder, self.design.measures.names):
             if row < len(self.tallies) and trials[0] < self.design.trials:
                 self.tallies[row].add(trials, outcomes)
                 samples[row] = trials, outcomes
+        if self.design.measures.by_variance and self.work_left():
+            raise InputError(
+                f"{folder} was begun by release 0.1, whose measure for these patterns is gone; "
+                "use a new folder"
+            )
         if (saved_settings(folder) or {}).get("fingerprints") and self.work_left():
             self._repeat(samples)
         if done := sum(tally.trials for tally in self.tallies):
             total = len(self.tallies) * self.design.trials
             log.info("%s already holds %s of %s results.", folder, f"{done:,}", f"{total:,}")
-        if self.design.setups[0].measures.by_variance and self.work_left():
-            raise InputError(
-                f"{folder} was begun by release 0.1, whose measure for these patterns is gone; "
-                "use a new folder"
-            )
 
     def work_left(self) -> int:
         return sum(
@@ -102,17 +107,15 @@ class _Ledger:
             for row, outcome in zip(self.rows[index], outcomes, strict=True)
         ]
         if self.folder is not None:
-            save_trials(self.folder, self.design.measures, fresh)
+            save_trials(self.folder, self.design.measures.names, fresh)
         return _work(self.design.setups[index]) * sum(len(trials) for _, trials, _ in fresh)
 
     def _repeat(self, samples: dict[int, tuple[Array, Array]]) -> None:
         """A folder from before release 0.3 has no digests, so each setup repeats a trial."""
         for index, (setup, rows) in enumerate(zip(self.design.setups, self.rows, strict=True)):
-            if rows[-1] in samples and not (setup.model.is_ours or setup.measures.by_variance):
+            if rows[-1] in samples and not setup.model.is_ours:
                 trials, saved = samples[rows[-1]]
-                ((*_, again),) = _on_cores(
-                    self.design, 1, 0, iter([Task(index, setup, self.design.source, trials)])
-                )
+                *_, again = Task(index, setup, self.design.source, trials)()
                 if not np.array_equal(again[-1], saved):
                     raise InputError(
                         f"{self.folder} holds results that your function no longer gives; "

@@ -7,15 +7,12 @@ import numpy as np
 from hopfield.core.aliases import FilePath
 from hopfield.core.errors import InputError
 from hopfield.core.options import known_options
-from hopfield.experiments.design import Design, grid_from, source_from
 from hopfield.experiments.measurements import Experiment
 from hopfield.experiments.runner import run
-from hopfield.experiments.variants import Variant, scaled_for_temperature, variants_from
-from hopfield.rules import Hebb
 
 
 class Options(TypedDict, total=False):
-    """What all the experiments take; `capacity` describes each."""
+    """What all the experiments take; `capacity` describes each, and `Design` checks them."""
 
     model: Any
     rule: Any
@@ -32,25 +29,6 @@ class Options(TypedDict, total=False):
     folder: FilePath | None
     jobs: int | None
     scheduler: str | None
-
-
-_DEFAULTS: Options = {
-    "model": "hopfield",
-    "rule": "hebb",
-    "degree": "exp",
-    "update": None,
-    "patterns": None,
-    "outputs": None,
-    "activity": 0.5,
-    "trials": 20,
-    "probes": 1,
-    "threshold": 0.95,
-    "max_sweeps": None,
-    "rng": 0,
-    "folder": None,
-    "jobs": None,
-    "scheduler": None,
-}
 
 
 @known_options
@@ -97,7 +75,7 @@ def capacity(
         >>> found.table["retrieved"].tolist()
         [1.0, 0.0]
     """
-    return _scan("capacity", (sizes, loads, counts), None, noise, 0.0, options)
+    return run("capacity", sizes, loads, counts, noise, **options)
 
 
 @known_options
@@ -128,7 +106,7 @@ def basins(
     """
     noise = np.arange(21) * 0.025 if noise is None else noise
     options = {"probes": 10, **options}
-    return _scan("basins", (sizes, loads, counts), (400, 0.1), noise, 0.0, options)
+    return run("basins", sizes, loads, counts, noise, **options)
 
 
 @known_options
@@ -169,39 +147,4 @@ def phase_diagram(
     options = {"trials": 10, "threshold": 0.5, **options}
     if options.get("max_sweeps") is None:
         options["max_sweeps"] = 100
-    usual = 1000, np.arange(1, 20, 2) * 0.01
-    return _scan("phase", (sizes, loads, counts), usual, noise, temperatures, options)
-
-
-def _scan(
-    experiment: str,
-    grid: tuple[Any, Any, Any],
-    usual: tuple[Any, Any] | None,
-    noise: Any,
-    temperatures: Any,
-    options: Options,
-) -> Experiment:
-    given: dict[str, Any] = {**_DEFAULTS, **options}
-    models = variants_from(*map(given.pop, ("model", "rule", "degree", "update")))
-    if experiment == "phase":
-        models = list(map(scaled_for_temperature, models))
-        if temperatures is None:
-            # Under "exp" a pattern's overlap is tanh(1 / T), which is still a half at T = 1.8.
-            is_hardy = any(model.options.get("degree") == "exp" for model in models)
-            temperatures = np.arange(15) * (0.2 if is_hardy else 0.1)
-    source = source_from(*map(given.pop, ("patterns", "outputs", "activity")))
-    where = list(map(given.pop, ("folder", "jobs", "scheduler")))
-    points = grid_from(source, *grid, *(usual or _around_the_capacity(models)))
-    design = Design.checked(
-        experiment, models, source, points, noise=noise, temperatures=temperatures, **given
-    )
-    return run(design, *where)
-
-
-def _around_the_capacity(models: list[Variant]) -> tuple[int, Any]:
-    """A size that is quick for these models, and loads that reach past what most of them hold."""
-    if any(model.kind and model.rule is None and "rule" not in model.options for model in models):
-        return 50, 2 ** np.arange(-4, 7.5, 0.5)
-    if all(isinstance(model.rule, Hebb) for model in models):
-        return 500, np.arange(1, 16) * 0.02
-    return 100, np.arange(1, 25) * 0.05
+    return run("phase", sizes, loads, counts, noise, temperatures, **options)

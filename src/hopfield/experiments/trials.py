@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hopfield.core.aliases import Array, Floats
-from hopfield.core.errors import CapacityError, HopfieldError
+from hopfield.core.errors import CapacityError, HopfieldError, InputError
 from hopfield.core.threads import single_threaded_blas
 from hopfield.core.version import __version__
 from hopfield.dynamics.descent import Descent
@@ -28,7 +28,8 @@ from hopfield.experiments.draws import (
 )
 from hopfield.experiments.ensemble import ensemble_landscape
 from hopfield.experiments.measures import UNIT, Measures
-from hopfield.experiments.variants import Variant, require_options
+from hopfield.experiments.variants import Variant
+from hopfield.memory.describing import name_of
 from hopfield.memory.memory import Memory
 from hopfield.memory.scoring import Trial
 
@@ -132,7 +133,11 @@ def _in_a_memory(setup: Setup, source: Source, trial: Array) -> Floats:
             seed = int(setup.seeds(trial, "noise", condition.flips)[0])
             probes = scoring.probes(picked, condition.flips / setup.size, seed)
         options = _options(setup, condition)
-        require_options(memory, options)
+        for name in options:
+            if name not in memory.kind.recall_options:
+                raise InputError(
+                    f"{name_of(memory)} has no {name}; choose another model= for this experiment"
+                )
         seed = int(setup.seeds(trial, "recall", *condition)[0])
         score = scoring.score(memory, picked, probes, **options, rng=seed, threads=1)
         targets = answers.rows[score.result.due(picked)]

@@ -14,7 +14,6 @@ from hopfield.core.aliases import Array
 from hopfield.core.errors import InputError
 from hopfield.core.options import one_of
 from hopfield.core.threads import cached
-from hopfield.memory.describing import name_of
 from hopfield.memory.kinds import KINDS, OWN, Kind
 from hopfield.memory.memory import Memory
 from hopfield.models.base import BatchModel, Model, Theory
@@ -66,6 +65,10 @@ class Variant:
         """A row says so. The user's own maker does if it cannot be called with one argument."""
         return self.kind.holds == "pairs" if self.kind else not takes_arguments(self.maker, 1)
 
+    def for_temperature(self) -> "Variant":
+        """Hebb's rule with 1/N, as published temperatures assume, unless it states a scale."""
+        return replace(self, options={"rule": self.rule.for_temperature()}) if self.rule else self
+
     def build(self, *sides: Array) -> Memory:
         """The memory that holds these patterns, or these inputs and outputs."""
         shape = {"shape": sides[0].shape[1:]} if self.kind else {}
@@ -107,20 +110,6 @@ def variants_from(model: Any, rule: Any, degree: Any, update: Any) -> list[Varia
         if changed and not any(option in each.options for each in models):
             raise InputError(f"{option}= does not apply to this model=; leave one out")
     return _with_distinct_labels(models)
-
-
-def scaled_for_temperature(model: Variant) -> Variant:
-    """Hebb's rule with 1/N, as published temperatures assume, unless another scale is stated."""
-    return replace(model, options={"rule": model.rule.for_temperature()}) if model.rule else model
-
-
-def require_options(memory: Memory, options: Mapping[str, Any]) -> None:
-    """Refuse an option that this kind of memory's `recall` does not have."""
-    for name in options:
-        if name not in memory.kind.recall_options:
-            raise InputError(
-                f"{name_of(memory)} has no {name}; choose another model= for this experiment"
-            )
 
 
 def takes_arguments(function: Callable[..., object], count: int) -> bool:
