@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from hopfield.analysis.graphs import DeterministicGraph, RandomGraph, StateGraph
+from hopfield.analysis.graphs import StateGraph
 from hopfield.analysis.stability import NetworkLike, as_network
 from hopfield.core.aliases import Array, Floats
 from hopfield.core.errors import InputError, LimitError
@@ -77,7 +77,7 @@ def state_graph(
     plan = Plan.checked(network.size, "sequential", update=update, order=order)
     plan.require_each_once()
     if plan.kind.deterministic:
-        return DeterministicGraph(network, plan, threads)
+        return StateGraph(network, plan, threads)
     if plan.update not in MAX_UNITS_BY_CHANCE:
         raise InputError(
             f'update="{plan.update}" passes through states that are not binary, so it has no state '
@@ -89,7 +89,7 @@ def state_graph(
             f'the chances under update="{plan.update}" are worked out for up to {most} units, and '
             f'this network has {network.size}; update="{other}" has the same fixed points'
         )
-    return RandomGraph(network, plan, threads)
+    return StateGraph(network, plan, threads)
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -31,7 +31,7 @@ class Chain:
     """
 
     def __init__(self, transitions: csr_array) -> None:
-        self._transitions = transitions
+        self.transitions = transitions
         count, self._components = connected_components(transitions, connection="strong")
         sources, targets = (self._components[states] for states in transitions.nonzero())
         is_left = np.bincount(sources[sources != targets], minlength=count) > 0
@@ -43,7 +43,7 @@ class Chain:
         """For each class, how many runs end in it on average, if one starts from each state."""
         passing = self._by_component(np.flatnonzero(self._is_transient))
         visits = _solve(csr_array(self._system(passing).T), np.ones(len(passing)))
-        arrivals = 1 + visits @ self._transitions[passing]
+        arrivals = 1 + visits @ self.transitions[passing]
         ends: Floats = np.add.reduceat(arrivals[self.members], self.bounds[:-1])
         # Every run ends somewhere, so the total shows what rounding has cost.
         if not abs(ends.sum() / len(arrivals) - 1) < _TOLERANCE:
@@ -60,13 +60,13 @@ class Chain:
         chances[members] = 1
         sources = self.leading_to(members[0])
         passing = self._by_component(sources[self._is_transient[sources]])
-        entering = self._transitions[passing] @ chances
+        entering = self.transitions[passing] @ chances
         chances[passing] = _solve(self._system(passing), entering).clip(0, 1)
         return chances
 
     @cached
     def _reversed(self) -> csr_array:
-        return csr_array(self._transitions.T)
+        return csr_array(self.transitions.T)
 
     def _by_component(self, states: Array) -> Array:
         """SciPy numbers the components along the flow, which is the best order for `_relax`."""
@@ -74,7 +74,7 @@ class Chain:
 
     def _system(self, states: Array) -> csr_array:
         """I - Q, among these states."""
-        return csr_array(diags_array(np.ones(len(states))) - self._transitions[states][:, states])
+        return csr_array(diags_array(np.ones(len(states))) - self.transitions[states][:, states])
 
 
 def _solve(matrix: csr_array, target: Floats) -> Floats:

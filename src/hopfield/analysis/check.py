@@ -1,29 +1,53 @@
 """`hf.check`: how well a memory holds its own patterns, why, and which other memory does better."""
 
-from collections.abc import Callable
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from hopfield.analysis import theory
-from hopfield.analysis.survival import NOISE_LEVELS, RELIABLE, Confusion, survival
 from hopfield.core.aliases import Array, Floats, Label, Mask, Seed
 from hopfield.core.errors import CapacityError, InputError, LimitError, require_room
 from hopfield.core.options import generator, known_options, whole_number
+from hopfield.core.progress import progress
+from hopfield.core.runs import NEAR
 from hopfield.core.wording import counted, printable
 from hopfield.memory.describing import require_patterns
-from hopfield.memory.kinds import KINDS, Kind
+from hopfield.memory.kinds import KINDS
 from hopfield.memory.memory import Memory
-from hopfield.memory.scoring import stable_count, stable_sample
+from hopfield.memory.scoring import Score, Trial, stable_count, stable_sample
 from hopfield.rules import Hebb
 
+NOISE_LEVELS = np.array([0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45])
+RELIABLE = 0.9
+"""A pattern survives a level of noise if this share of its probes come back exactly."""
 ROBUST_NOISE = 0.1
 """A memory is overloaded if its median pattern survives less, or if any is unstable."""
 
+_NO_OTHER, _SILENCE = -1, -2
+_CELLS_AT_ONCE = 2**23
 _SAMPLE_FOR_ADVICE = 30
 _NAMES_A_LINE = 12
 _CONFUSIONS_SHOWN = 8
+_USUAL = {
+    "patterns": ("patterns", ["hopfield", "dense"]),
+    "pairs": ("inputs, outputs", ["hetero"]),
+    "frames": ("frames", ["sequence"]),
+}
+"""For each form of binary data, what a call names it, and the memories that are made for it."""
+_PAIRS_LOOKED_AT = 200
+_CORRELATED = 2.0
+"""Times the overlap that independent patterns have by chance."""
+
+
+class Confusion(NamedTuple):
+    """At this `noise`, this `share` of the probes of `pattern` ended at or near `taken_for`."""
+
+    pattern: int
+    taken_for: int
+    noise: float
+    share: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,7 +165,7 @@ def check(
     rows = random.permutation(memory.count)[:sample]
     stable, survives = stable_sample(memory), np.full(memory.count, np.nan)
     tried, silent = np.sort(rows), np.zeros(memory.count, bool)
-    levels, confusions, silent[tried] = survival(memory, tried, probes, random, threads)
+    levels, confusions, silent[tried] = _survival(memory, tried, probes, random, threads)
     survives[tried] = levels.clip(0)
     overloaded = not stable.all() or _median(survives) < ROBUST_NOISE
     advice = []
@@ -151,6 +175,53 @@ def check(
         advice.append(_remedy(memory, few, _score(stable, survives[few]), probes, random, threads))
     name = printable(repr(memory)[1:-1])
     return Report(name, memory.labels, stable, survives, confusions, overloaded, advice, silent)
+
+
+def _survival(
+    memory: Memory, rows: Array, probes: int, rng: np.random.Generator, threads: int | None
+) -> tuple[Floats, list[Confusion], Mask]:
+    """The highest level that each of these patterns survives, or -1 if it fails with no noise.
+
+    Bisection finds it, so each pattern meets about four levels. Its confusions, and whether it
+    falls silent, are as at the first level that it fails.
+    """
+    trial, labels = Trial.of(memory), np.array(memory.labels or [None] * memory.count, object)
+    patterns_at_once = max(1, _CELLS_AT_ONCE // (memory.size * probes))
+    passed, failed = np.full(len(rows), -1), np.full(len(rows), len(NOISE_LEVELS))
+    mistakes = np.full((len(rows), probes), _NO_OTHER)
+    with progress("Checking", len(rows) * 4) as advance:
+        while len(left := np.flatnonzero(failed - passed > 1)):
+            levels = (passed[left] + failed[left]) // 2
+            for level in np.unique(levels):
+                group = left[levels == level]
+                for part in np.array_split(group, -(-len(group) // patterns_at_once)):
+                    sources = np.repeat(rows[part], probes)
+                    noisy = trial.probes(sources, NOISE_LEVELS[level], rng)
+                    score = trial.score(memory, sources, noisy, rng=rng, threads=threads)
+                    survived = score.restored.reshape(-1, probes).mean(axis=1) >= RELIABLE
+                    ends = _taken_for(score, sources, labels).reshape(-1, probes)
+                    passed[part[survived]], failed[part[~survived]] = level, level
+                    mistakes[part[~survived]] = ends[~survived]
+                    advance(len(part))
+    confusions = [
+        Confusion(int(row), other, float(NOISE_LEVELS[level]), times / probes)
+        for row, level, ends in zip(rows, failed, mistakes, strict=True)
+        for other, times in Counter(ends[ends >= 0].tolist()).items()
+        if times / probes >= 1 - RELIABLE
+    ]
+    confusions.sort(key=lambda confusion: (confusion.noise, -confusion.share))
+    silent = (mistakes == _SILENCE).mean(axis=1) >= 1 - RELIABLE
+    return np.where(passed < 0, -1, NOISE_LEVELS[passed]), confusions, silent
+
+
+def _taken_for(score: Score, sources: Array, labels: Array) -> Array:
+    """The other pattern that each probe ended near, if any. One with the same label is no other."""
+    nearest, correlation = score.result.nearest, score.result.correlation
+    assert nearest is not None
+    assert correlation is not None
+    namesake = (labels[nearest] == labels[sources]) & np.not_equal(labels[sources], np.array(None))
+    is_other = (correlation >= NEAR) & ~score.near & ~namesake
+    return np.select([score.result.match == "silent", is_other], [_SILENCE, nearest], _NO_OTHER)
 
 
 def _remedy(
@@ -164,19 +235,21 @@ def _remedy(
     """Other memories are built and tried on the same patterns, so the advice is measured."""
     best = present[0], present[1] + NOISE_LEVELS[1]
     remedy = "No other memory does better: use fewer patterns, more cells, or patterns less alike."
-    for call, flags, build in alternatives(memory):
+    arguments, names = _USUAL[memory.kind.holds]
+    own = [memory.model] * (memory.kind.holds != "patterns")
+    for name in dict.fromkeys(own + (names if memory.stored.coding else ["modern"])):
         try:
-            other = build()
+            other = KINDS[name].build(*memory.stored.as_given(), shape=memory.shape)
         except (CapacityError, LimitError):
             continue
         if (type(other), other.settings) == (type(memory), memory.settings):
             continue
-        levels = survival(other, rows, probes, rng, threads)[0]
+        levels = _survival(other, rows, probes, rng, threads)[0]
         if (score := _score(stable := stable_sample(other), levels.clip(0))) > best:
             best = score
             remedy = (
-                f"Use {call} or `hopfield store {flags}`, with no other option: "
-                f"{stable_count(stable)} are then stable, "
+                f"Use hf.{type(other).__name__}({arguments}) or `hopfield store --model {name}`, "
+                f"with no other option: {stable_count(stable)} are then stable, "
                 f"and the median survives {score[1]:.0%} noise."
             )
             if score[0] == 1 and score[1] >= ROBUST_NOISE:
@@ -190,25 +263,6 @@ def _score(stable: Mask, survives: Floats) -> tuple[float, float]:
 
 def _median(survives: Floats) -> float:
     return float(np.nanquantile(survives, 0.5, method="lower"))
-
-
-_USUAL = {
-    "patterns": ("patterns", ["hopfield", "dense"]),
-    "pairs": ("inputs, outputs", ["hetero"]),
-    "frames": ("frames", ["sequence"]),
-}
-"""For each form of binary data, what a call names it, and the memories that are made for it."""
-_PAIRS_LOOKED_AT = 200
-_CORRELATED = 2.0
-"""Times the overlap that independent patterns have by chance."""
-
-
-class Alternative(NamedTuple):
-    """Another memory for the same patterns, as users would ask for it."""
-
-    call: str
-    flags: str
-    build: Callable[[], Memory]
 
 
 def causes(memory: Memory, rng: np.random.Generator) -> list[str]:
@@ -231,21 +285,6 @@ def causes(memory: Memory, rng: np.random.Generator) -> list[str]:
             f"overlap by {typical:.2f}, against {size**-0.5:.2f} for random ones."
         )
     return found
-
-
-def alternatives(memory: Memory) -> list[Alternative]:
-    """The library's defaults for this kind of data, the most alike first."""
-    arguments, names = _USUAL[memory.kind.holds]
-    names = names if memory.stored.coding else ["modern"]
-
-    def alternative(kind: Kind) -> Alternative:
-        call, flags = f"hf.{kind.cls.__name__}({arguments})", f"--model {kind.name}"
-        return Alternative(
-            call, flags, lambda: kind.build(*memory.stored.as_given(), shape=memory.shape)
-        )
-
-    own = [memory.model] * (memory.kind.holds != "patterns")
-    return [alternative(KINDS[name]) for name in dict.fromkeys(own + names)]
 
 
 def _typical_overlap(patterns: Array) -> float:

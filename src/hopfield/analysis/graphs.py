@@ -1,13 +1,11 @@
 """A small network's state graph: where each state can go, and where it ends."""
 
-from abc import ABC, abstractmethod
-
 import numpy as np
 from scipy.sparse import csr_array
 
-from hopfield.analysis import transitions
 from hopfield.analysis.chains import Chain
 from hopfield.analysis.enumeration import follow, signs_of, successors_of
+from hopfield.analysis.transitions import of_one_sweep, of_one_update
 from hopfield.core.aliases import Array, Floats, Signs
 from hopfield.core.errors import InputError, require_room
 from hopfield.core.threads import cached, in_chunks
@@ -18,11 +16,12 @@ from hopfield.memory.hopfield import Hopfield
 _ENERGIES_AT_ONCE = 2**13
 
 
-class StateGraph(ABC):
+class StateGraph:
     """All 2^N states, numbered in binary from all off to all on, with unit 0 the highest bit.
 
     A step is one sweep; for "random" one unit's update, and for "greedy" one flip. Attractors are
-    numbered by their place in `attractors(net, update)`.
+    numbered by their place in `attractors(net, update)`. A random dynamics is a Markov chain, whose
+    attractors are its closed classes: sets of states that are never left again.
 
     Attributes:
         update: the dynamics' name.
@@ -33,7 +32,12 @@ class StateGraph(ABC):
         self._landscape, self._coding, self._shape = net.network.landscape, net.codec, net.shape
         self._size, self._threads = net.size, threads
         self.update, self.deterministic = plan.update, plan.kind.deterministic
-        self._members, self._bounds = self._explore(plan)
+        if self.deterministic:
+            self._successors = successors_of(self._landscape, plan, net.size, threads)
+            self._found, self._members, self._bounds = follow(self._successors)
+        else:
+            self._chain = Chain(self._random_steps())
+            self._members, self._bounds = self._chain.members, self._chain.bounds
         lowest = np.minimum.reduceat(self.energies_of(self._members), self._bounds[:-1])
         least = np.minimum.reduceat(self._members, self._bounds[:-1])
         self._ranking = np.lexsort((least, lowest)).astype(np.int32)
@@ -49,10 +53,13 @@ class StateGraph(ABC):
         """Each state's energy."""
         return self.energies_of(np.arange(2**self._size))
 
-    @property
-    @abstractmethod
+    @cached
     def transitions(self) -> csr_array:
         """The chance that one step leads [from, to], as a sparse matrix."""
+        if not self.deterministic:
+            return self._chain.transitions
+        count = len(self.successors)
+        return csr_array((np.ones(count), self.successors, np.arange(count + 1)), (count, count))
 
     @cached
     def chances(self) -> Floats:
@@ -66,20 +73,30 @@ class StateGraph(ABC):
         chances /= chances.sum(axis=1, keepdims=True)
         return chances
 
-    @property
-    @abstractmethod
+    @cached
     def basin_sizes(self) -> Array:
         """For each attractor, how many states end there; on average, where chance decides."""
+        if self.deterministic:
+            return np.bincount(self.basins)
+        return self._chain.expected_ends()[self._ranking]
 
     @property
     def successors(self) -> Array:
         """For each state, the state after one step, where the dynamics is deterministic."""
-        raise InputError(f'under update="{self.update}" chance picks the step; read .transitions')
+        if not self.deterministic:
+            raise InputError(
+                f'under update="{self.update}" chance picks the step; read .transitions'
+            )
+        return self._successors
 
-    @property
+    @cached
     def basins(self) -> Array:
         """For each state, its attractor, where the dynamics is deterministic."""
-        raise InputError(f'under update="{self.update}" chance picks the end; read .chances')
+        if not self.deterministic:
+            raise InputError(f'under update="{self.update}" chance picks the end; read .chances')
+        places = np.empty_like(self._ranking)
+        places[self._ranking] = np.arange(len(places))
+        return np.asarray(places[self._found])
 
     def members(self, attractor: int) -> Array:
         """The numbers of an attractor's states, from the least; a cycle's in its order."""
@@ -87,13 +104,17 @@ class StateGraph(ABC):
         cycle = self._members[self._bounds[found] : self._bounds[found + 1]]
         return np.roll(cycle, -cycle.argmin())
 
-    @abstractmethod
     def basin_of(self, attractor: int) -> Array:
         """The numbers of the states that can end in an attractor."""
+        if self.deterministic:
+            return np.flatnonzero(self.basins == attractor)
+        return self._chain.leading_to(self.members(attractor)[0])
 
-    @abstractmethod
     def chances_of(self, attractor: int) -> Floats:
         """Each state's chance of ending in an attractor."""
+        if self.deterministic:
+            return np.asarray(self.basins == attractor, np.float64)
+        return self._chain.chances(self.members(attractor))
 
     def decode(self, numbers: Array) -> Array:
         """The states with these numbers, in the network's own shape and coding."""
@@ -111,79 +132,10 @@ class StateGraph(ABC):
         ends = counted(len(self._ranking), "attractor")
         return f"<StateGraph: {2**self._size:,} states and {ends} under {self.update!r}>"
 
-    @abstractmethod
-    def _explore(self, plan: Plan) -> tuple[Array, Array]:
-        """Find the steps. Returns all attractors' states in a row, and where each one's begin."""
-
-
-class DeterministicGraph(StateGraph):
-    """Each state has one successor, and so lies in one basin."""
-
-    @property
-    def successors(self) -> Array:
-        """For each state, the state after one step."""
-        return self._successors
-
-    @cached
-    def basins(self) -> Array:
-        """For each state, its attractor."""
-        places = np.empty_like(self._ranking)
-        places[self._ranking] = np.arange(len(places))
-        return np.asarray(places[self._found])
-
-    @cached
-    def transitions(self) -> csr_array:
-        """A 1 at [state, its successor], as a sparse matrix."""
-        count = len(self.successors)
-        return csr_array((np.ones(count), self.successors, np.arange(count + 1)), (count, count))
-
-    @cached
-    def basin_sizes(self) -> Array:
-        """For each attractor, how many states end there."""
-        return np.bincount(self.basins)
-
-    def basin_of(self, attractor: int) -> Array:
-        """The numbers of the states that end in an attractor."""
-        return np.flatnonzero(self.basins == attractor)
-
-    def chances_of(self, attractor: int) -> Floats:
-        """1 for each state that ends in an attractor, and 0 for the others."""
-        return np.asarray(self.basins == attractor, np.float64)
-
-    def _explore(self, plan: Plan) -> tuple[Array, Array]:
-        self._successors = successors_of(self._landscape, plan, self._size, self._threads)
-        self._found, members, bounds = follow(self._successors)
-        return members, bounds
-
-
-class RandomGraph(StateGraph):
-    """A Markov chain, whose attractors are its closed classes: sets of states never left again."""
-
-    @property
-    def transitions(self) -> csr_array:
-        """The chance that one step leads [from, to], as a sparse matrix."""
-        return self._transitions
-
-    @cached
-    def basin_sizes(self) -> Array:
-        """For each attractor, the expected number of states that end there."""
-        return self._chain.expected_ends()[self._ranking]
-
-    def basin_of(self, attractor: int) -> Array:
-        """The numbers of the states that can end in an attractor."""
-        return self._chain.leading_to(self.members(attractor)[0])
-
-    def chances_of(self, attractor: int) -> Floats:
-        """Each state's chance of ending in an attractor."""
-        return self._chain.chances(self.members(attractor))
-
-    def _explore(self, plan: Plan) -> tuple[Array, Array]:
+    def _random_steps(self) -> csr_array:
         size, threads = self._size, self._threads
         wanted = successors_of(self._landscape, Plan.checked(size, "sync"), size, threads)
         flips = wanted ^ np.arange(len(wanted), dtype=wanted.dtype)
-        if plan.update == "random":
-            self._transitions = transitions.of_one_update(flips, size)
-        else:
-            self._transitions = transitions.of_one_sweep(flips, size, threads)
-        self._chain = Chain(self._transitions)
-        return self._chain.members, self._chain.bounds
+        if self.update == "random":
+            return of_one_update(flips, size)
+        return of_one_sweep(flips, size, threads)
