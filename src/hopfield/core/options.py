@@ -104,12 +104,6 @@ def generator(rng: Seed) -> np.random.Generator:
         ) from error
 
 
-def check_rng(rng: Seed) -> None:
-    """For a call that draws nothing, and so need not pay for seeding a generator."""
-    if not (rng is None or (type(rng) is int and rng >= 0)):
-        generator(rng)
-
-
 def numbers(name: str, values: Any) -> Array:
     """`values` as an array of real numbers or bools. Masked entries become NaN.
 

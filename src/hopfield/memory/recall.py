@@ -9,7 +9,7 @@ import numpy as np
 
 from hopfield.core.aliases import Array, Mask, Seed, Shape
 from hopfield.core.errors import InputError, require_room
-from hopfield.core.options import check_rng, numbers
+from hopfield.core.options import generator, numbers
 from hopfield.core.runs import FIXED_POINT, UNFAMILIAR, Chunk, Columns, gathered, split_runs
 from hopfield.core.threads import Lock, cached, thread_count
 from hopfield.kernels.streams import new_streams
@@ -168,7 +168,8 @@ class Snapshot:
             return _strangers(probes)
         restorer = self.restorer(probes.cued)
         is_restored = restorer.applies(restoring)
-        check_rng(rng)
+        if rng is not None:
+            generator(rng)  # A bad one is refused even by a run that draws nothing.
         streams = partial(new_streams, self.rng if rng is None else rng)
         run, size = self.model.runner(
             self.learned, Job(len(probes), streams, is_restored), **options

@@ -6,7 +6,6 @@ from hopfield.core.aliases import Array
 from hopfield.core.threads import interruptible_slices
 
 _MULTIPLICATIONS_A_CALL = 2**32
-_CELLS_A_CALL = 2**20
 _PADDING = 16
 
 
@@ -24,9 +23,6 @@ def symmetric_product(left: Array, right: Array) -> Array:
     """L'R + R'L without its diagonal, symmetric to the last bit."""
     # Unpadded rows of a power of two collide in the processor's cache when read as columns.
     half = product(left.T, right, _PADDING)
-    whole, step = np.empty(half.shape, half.dtype), max(_CELLS_A_CALL // len(half), 32)
-    for start in range(0, len(half), step):
-        rows = slice(start, start + step)
-        np.add(half[rows], half[:, rows].T, out=whole[rows])
+    whole: Array = np.add(half, half.T, order="C")
     np.fill_diagonal(whole, 0)
     return whole
