@@ -14,12 +14,12 @@ from hopfield.cli.info import summary
 from hopfield.cli.parameters import reading, refuse, sizes
 from hopfield.cli.sources import read_complete, read_outputs, sequences_in, with_subfolders
 from hopfield.core.errors import InputError, accessing
+from hopfield.patterns.coding import is_binary
 from hopfield.saving.atomic import locked
 from hopfield.saving.targets import check_outputs
 
 if TYPE_CHECKING:
     from hopfield.files.reading import PatternFiles
-    from hopfield.memory.memory import Memory
 
 
 def add(
@@ -84,7 +84,7 @@ def forget(
 
 
 @contextmanager
-def _changing(path: Path) -> Iterator["Memory"]:
+def _changing(path: Path) -> Iterator["hf.Memory"]:
     """The memory in a file, which is saved if the block ends well. Other changes wait till then."""
     with accessing(path):
         path.stat()
@@ -97,8 +97,6 @@ def _changing(path: Path) -> Iterator["Memory"]:
 
 
 def _require_binary(read: "PatternFiles") -> None:
-    from hopfield.patterns.coding import is_binary
-
     for source in [] if is_binary(read.values) else read.sources:
         if not is_binary(source.values):
             raise InputError(

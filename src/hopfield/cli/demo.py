@@ -2,18 +2,15 @@
 
 import colorsys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import numpy as np
 from typer import Option
 
 import hopfield as hf
-from hopfield.cli.console import say
+from hopfield.cli.console import say, say_side_by_side
 from hopfield.core.aliases import Array
 from hopfield.saving.atomic import writing_together
-
-if TYPE_CHECKING:
-    from hopfield.memory.result import Result
 
 _NOISE = 0.2
 _CARDS, _WORN = 20, 3
@@ -36,8 +33,6 @@ def demo(
 
 
 def _letters() -> None:
-    from hopfield.cli.console import say_side_by_side
-
     letters, labels = hf.letters(24)
     net = hf.Hopfield(letters, labels)
     say(f"Stored {net.held}.")
@@ -66,7 +61,7 @@ def _letters() -> None:
     say("Hebb's rule needs patterns that are unlike each other, and letters share most cells.")
 
 
-def _postcards() -> "Result":
+def _postcards() -> "hf.Result":
     cards = np.array([postcard(seed) for seed in range(_CARDS)])
     album = hf.ModernHopfield(cards, [f"postcard {place}" for place in range(_CARDS)])
     say(f"Stored {album.held}: postcards in colour.")

@@ -62,7 +62,7 @@ def experiment(
     threshold: Annotated[float | None, Option(help="The overlap that counts as retrieved.")] = None,
     max_sweeps: Annotated[int | None, Option(help="Bounds each recall.")] = None,
     seed: Annotated[int, Option(help="The same seed gives the same table.")] = 0,
-    jobs: Annotated[int | None, Option(help="By default, all cores.")] = None,
+    jobs: shared.Cores = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's cluster.")
     ] = None,

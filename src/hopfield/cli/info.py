@@ -1,7 +1,7 @@
 """`hopfield info` and `hopfield check`: what a memory file holds, and how well it holds it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import numpy as np
 from typer import Option
@@ -9,12 +9,11 @@ from typer import Option
 import hopfield as hf
 from hopfield.cli import parameters as shared
 from hopfield.cli.console import say, say_json
-from hopfield.cli.parameters import Json, MemoryFile, spare
+from hopfield.cli.parameters import spare
 from hopfield.core.errors import InputError
+from hopfield.core.options import one_of
+from hopfield.patterns.tables import Named
 from hopfield.saving.atomic import writing_together
-
-if TYPE_CHECKING:
-    from hopfield.memory.memory import Memory
 
 _PICTURES = ("patterns", "weights", "network", "state-graph")
 _LABELS_SHOWN = 40
@@ -44,7 +43,6 @@ def info(
     """Say what a memory holds, and write out or draw its weights or patterns."""
     from hopfield.files.problems.matrices import write_matrix
     from hopfield.memory.describing import require_patterns, settings_in_use
-    from hopfield.patterns.tables import Named
 
     spare([memory_file], weights, plot, file_or_folder=patterns)
     if picture and not plot:
@@ -81,33 +79,29 @@ def info(
         say(f"labels: {', '.join(labels[:_LABELS_SHOWN])}{', ...' * (len(labels) > _LABELS_SHOWN)}")
 
 
-def _draw(memory: "Memory", picture: str, path: Path, update: str | None = None) -> None:
-    from hopfield.core.options import one_of
-
+def _draw(memory: "hf.Memory", picture: str, path: Path, update: str | None) -> None:
     draw = getattr(hf.plot, one_of("picture", picture.lower(), _PICTURES).replace("-", "_"))
     hf.plot.save_figure(draw(memory, update) if update else draw(memory), path)
 
 
 def check(
-    memory: MemoryFile,
+    memory: shared.MemoryFile,
     probes: Annotated[int, Option(help="For each pattern at each level of noise.")] = 20,
     sample: Annotated[int, Option(help="The most patterns to try with noise.")] = 200,
     seed: Annotated[int, Option(min=0, help="Another seed draws other probes.")] = 0,
-    threads: Annotated[int | None, Option(help="By default, all cores.")] = None,
-    json: Json = False,
+    threads: shared.Cores = None,
+    json: shared.Json = False,
 ) -> None:
     """Say which patterns are stable, how much noise each survives, and which get confused."""
     report = hf.check(hf.load(memory), probes=probes, sample=sample, rng=seed, threads=threads)
     if json:
-        survives = [level if level == level else None for level in report.survives.tolist()]
-        confusions = [confusion._asdict() for confusion in report.confusions]
-        say_json(vars(report) | {"survives": survives, "confusions": confusions})
+        say_json(vars(report))
     else:
         for line in str(report).splitlines():
             say(line)
 
 
-def textbook_hint(memory: "Memory") -> str | None:
+def textbook_hint(memory: "hf.Memory") -> str | None:
     """For a few binary cells that were left to the defaults, and may well be from lecture notes."""
     is_small = memory.kind.holds == "patterns" and memory.size < EXERCISE_CELLS
     if memory.snapshot.model.is_named or not (is_small and memory.stored.coding):
@@ -115,7 +109,7 @@ def textbook_hint(memory: "Memory") -> str | None:
     return 'For the textbook\'s network, store the patterns with rule="hebb".'
 
 
-def summary(memory: "Memory") -> str:
+def summary(memory: "hf.Memory") -> str:
     """`26 patterns of 32 x 32, 26 stable`."""
     if memory.snapshot.is_empty:
         return f"{memory.held}; the memory is empty"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,59 +20,44 @@ def choices(names: Iterable[str]) -> str:
     return " or ".join(", ".join(names).rsplit(", ", 1))
 
 
-READING = "How to read the files"
+ReadingOption = partial(Option, rich_help_panel="How to read the files")
 RULES = choices(rules.RULES)
 UPDATES = choices(plan.UPDATES)
 
 MemoryFile = Annotated[Path, Argument(metavar="MEMORY.npz", help="A file from `hopfield store`.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 Force = Annotated[
-    bool,
-    Option("--force", help="Replace files in an output folder, or out-1.png for out.png."),
+    bool, Option("--force", help="Replace files in an output folder, or out-1.png for out.png.")
 ]
 Shape = Annotated[
-    str | None,
-    Option(metavar="HxW", help="Of one pattern, as the files hold it.", rich_help_panel=READING),
+    str | None, ReadingOption(metavar="HxW", help="Of one pattern, as the files hold it.")
 ]
-Resize = Annotated[
-    str | None,
-    Option(metavar="HxW", help="Scale to this height and width.", rich_help_panel=READING),
-]
-Binarize = Annotated[
-    bool,
-    Option("--binarize", help="Make grey levels and colours binary.", rich_help_panel=READING),
-]
+Resize = Annotated[str | None, ReadingOption(metavar="HxW", help="Scale to this height and width.")]
+Binarize = Annotated[bool, ReadingOption("--binarize", help="Make grey levels and colours binary.")]
 LabelPlace = Annotated[
     str | None,
-    Option(
-        metavar="COLUMN",
-        help="A table's labels: a column's name, first, last, one-hot or none.",
-        rich_help_panel=READING,
+    ReadingOption(
+        metavar="COLUMN", help="A table's labels: a column's name, first, last, one-hot or none."
     ),
 ]
 HasHeader = Annotated[
     bool | None,
-    Option(
-        "--header/--no-header",
-        help="Whether a first row of numbers names the columns.",
-        rich_help_panel=READING,
-    ),
+    ReadingOption("--header/--no-header", help="Whether a first row of numbers names the columns."),
 ]
 DecimalMark = Annotated[
-    str | None,
-    Option(metavar=".|,", help="The decimal mark of numbers like 1.250.", rich_help_panel=READING),
+    str | None, ReadingOption(metavar=".|,", help="The decimal mark of numbers like 1.250.")
 ]
 ArrayName = Annotated[
-    str | None,
-    Option(
-        metavar="NAME",
-        help="Which array of a file, or sheet of a workbook.",
-        rich_help_panel=READING,
-    ),
+    str | None, ReadingOption(metavar="NAME", help="Which array of a file, or sheet of a workbook.")
 ]
 Outputs = Annotated[
     Path | None, Option(help="A file or folder with the pattern that each input is paired with.")
 ]
+Keypoints = Annotated[
+    bool, Option("--keypoints", help="Also find crops and any turn. It needs the extra `photos`.")
+]
+Strict = Annotated[bool, Option("--strict", help="Only a copy counts; a look-alike is unfamiliar.")]
+Cores = Annotated[int | None, Option(help="By default, all cores.")]
 
 
 def sizes(name: str, text: str | None) -> tuple[int, ...] | None:
@@ -131,12 +117,6 @@ def spare(
     """Refuse, before the work, the outputs that would be refused after it."""
     is_folder = file_or_folder and Path(file_or_folder).is_dir()
     check_outputs(inputs, None if is_folder else file_or_folder, *files)
-
-
-Keypoints = Annotated[
-    bool, Option("--keypoints", help="Also find crops and any turn. It needs the extra `photos`.")
-]
-Strict = Annotated[bool, Option("--strict", help="Only a copy counts; a look-alike is unfamiliar.")]
 
 
 def restoring(

@@ -1,8 +1,9 @@
 """`hopfield recall`: restore probes from files."""
 
 import re
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 from typer import Argument, Option
@@ -11,17 +12,17 @@ import hopfield as hf
 from hopfield.cli import parameters as shared
 from hopfield.cli.parameters import given_to, reading, refuse, sizes, spare
 from hopfield.cli.sources import typed_probes
+from hopfield.core.aliases import Array
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
 from hopfield.saving.atomic import writing_together
 from hopfield.saving.targets import check_suffix
 
-if TYPE_CHECKING:
-    from hopfield.core.aliases import Array
-    from hopfield.memory.result import Result
-
-_DAMAGE, _RUN = "Damage the probes first", "How the network runs"
-_RESTORING = "Around the network (by default, as the memory's settings say)"
+DamageOption = partial(Option, rich_help_panel="Damage the probes first")
+RestoringOption = partial(
+    Option, rich_help_panel="Around the network (by default, as the memory's settings say)"
+)
+RunOption = partial(Option, rich_help_panel="How the network runs")
 _ANIMATED_BY_FLIP_UP_TO = 4096
 
 
@@ -44,78 +45,58 @@ def recall(
     plot: Annotated[Path | None, Option(help="Draw the first 8 recalls.")] = None,
     gif: Annotated[Path | None, Option(help="Animate the first recall.")] = None,
     json: shared.Json = False,
-    noise: Annotated[float, Option(help="Share of cells to change.", rich_help_panel=_DAMAGE)] = 0,
-    hide: Annotated[float, Option(help="Share to make unknown.", rich_help_panel=_DAMAGE)] = 0,
+    noise: Annotated[float, DamageOption(help="Share of cells to change.")] = 0,
+    hide: Annotated[float, DamageOption(help="Share to make unknown.")] = 0,
     align: Annotated[
         bool | None,
-        Option(
-            "--align/--no-align",
-            help="First undo a picture's shift, turn, light and tears.",
-            rich_help_panel=_RESTORING,
+        RestoringOption(
+            "--align/--no-align", help="First undo a picture's shift, turn, light and tears."
         ),
     ] = None,
     reject: Annotated[
         bool | None,
-        Option(
-            "--reject/--no-reject",
-            help="Say whether a probe is stored, similar or unfamiliar.",
-            rich_help_panel=_RESTORING,
+        RestoringOption(
+            "--reject/--no-reject", help="Say whether a probe is stored, similar or unfamiliar."
         ),
     ] = None,
     keypoints: shared.Keypoints = False,
     strict: shared.Strict = False,
-    update: Annotated[
-        str | None,
-        Option(help=f"{shared.UPDATES}.", rich_help_panel=_RUN),
-    ] = None,
+    update: Annotated[str | None, RunOption(help=f"{shared.UPDATES}.")] = None,
     order: Annotated[
-        str | None,
-        Option(metavar="I,J,...", help="The units in turn, from 0.", rich_help_panel=_RUN),
+        str | None, RunOption(metavar="I,J,...", help="The units in turn, from 0.")
     ] = None,
     temperature: Annotated[
         str | None,
-        Option(
+        RunOption(
             metavar="T,...",
             help="Makes units random: one for each sweep, or one with --max-sweeps.",
-            rich_help_panel=_RUN,
         ),
     ] = None,
-    beta: Annotated[
-        float | None, Option(help="A modern network's inverse temperature.", rich_help_panel=_RUN)
-    ] = None,
-    max_sweeps: Annotated[int | None, Option(help="Bounds the run.", rich_help_panel=_RUN)] = None,
-    clamp: Annotated[
-        bool, Option("--clamp", help="Hold the known cells.", rich_help_panel=_RUN)
-    ] = False,
+    beta: Annotated[float | None, RunOption(help="A modern network's inverse temperature.")] = None,
+    max_sweeps: Annotated[int | None, RunOption(help="Bounds the run.")] = None,
+    clamp: Annotated[bool, RunOption("--clamp", help="Hold the known cells.")] = False,
     reverse: Annotated[
-        bool, Option("--reverse", help="From a BAM's outputs to its inputs.", rich_help_panel=_RUN)
+        bool, RunOption("--reverse", help="From a BAM's outputs to its inputs.")
     ] = False,
-    steps: Annotated[
-        int | None, Option(help="The frames of a sequence to play.", rich_help_panel=_RUN)
-    ] = None,
+    steps: Annotated[int | None, RunOption(help="The frames of a sequence to play.")] = None,
     clip: Annotated[
-        bool, Option("--clip", help="The probes are one cue, oldest first.", rich_help_panel=_RUN)
+        bool, RunOption("--clip", help="The probes are one cue, oldest first.")
     ] = False,
-    seed: Annotated[int | None, Option(min=0, help="Repeats a run.", rich_help_panel=_RUN)] = None,
-    threads: Annotated[int | None, Option(help="By default, all.", rich_help_panel=_RUN)] = None,
+    seed: Annotated[int | None, RunOption(min=0, help="Repeats a run.")] = None,
+    threads: Annotated[int | None, RunOption(help="By default, all.")] = None,
     zero: Annotated[
-        str | None,
-        Option(metavar="unknown|off", help="What 0 means.", rich_help_panel=shared.READING),
+        str | None, shared.ReadingOption(metavar="unknown|off", help="What 0 means.")
     ] = None,
     unknown: Annotated[
         str | None,
-        Option(
-            metavar="white|black",
-            help="The colour of a photograph's missing parts.",
-            rich_help_panel=shared.READING,
+        shared.ReadingOption(
+            metavar="white|black", help="The colour of a photograph's missing parts."
         ),
     ] = None,
     mask: Annotated[
         Path | None,
-        Option(
-            metavar="FILE",
-            help="Marks unknown cells: white in a picture, 1 in an array.",
-            rich_help_panel=shared.READING,
+        shared.ReadingOption(
+            metavar="FILE", help="Marks unknown cells: white in a picture, 1 in an array."
         ),
     ] = None,
     shape: shared.Shape = None,
@@ -172,7 +153,7 @@ def recall(
     by_update = trace or (gif and values[0].size <= _ANIMATED_BY_FLIP_UP_TO)
     record = "updates" if by_update and memory.snapshot.model.records_updates else True
 
-    def recalled(cues: "Array", **options: Any) -> "Result":
+    def recalled(cues: Array, **options: Any) -> "hf.Result":
         if reverse:
             options["outputs"] = cues
         return memory.recall(None if reverse else cues, **run, **options, rng=random)

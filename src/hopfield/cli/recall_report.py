@@ -13,7 +13,6 @@ from hopfield.core.runs import Update
 from hopfield.core.wording import counted
 from hopfield.memory.result import Result
 from hopfield.patterns.shapes import grid_of
-from hopfield.restoring.alignment import Alignment
 
 _PROBES_SKETCHED = 4
 _FRAMES_NAMED = 30
@@ -30,15 +29,11 @@ def answer_of(result: Result, reverse: bool) -> Array:
 def report_json(names: list[str], batches: list[Result], trace: bool) -> None:
     """One object for each probe."""
     for name, run in zip(names, chain(*batches), strict=True):
-        fields = {"probe": name, **run.scalars()}
-        alignment = cast("Alignment | None", run.alignment)
-        fields |= {"alignment": alignment and alignment._asdict(), "reason": run.reason}
+        fields = {"probe": name, **run.scalars(), "alignment": run.alignment, "reason": run.reason}
         if run.replayed is not None:
             fields["indices"] = run.replayed
         if trace:
-            fields |= {"energies": run.energies, "stages": run.stages}
-            updates = _updates(run)
-            fields["updates"] = updates and [update._asdict() for update in updates]
+            fields |= {"energies": run.energies, "stages": run.stages, "updates": run.updates}
         say_json(fields)
 
 
@@ -102,15 +97,11 @@ def _spelled(state: Array) -> str:
     return " ".join("?" if cell is None else f"{cell:.4g}" for cell in state.tolist())
 
 
-def _updates(run: Result) -> list[Update] | None:
-    return cast("list[Update] | None", run.updates)
-
-
 def _say_trace(run: Result) -> None:
     """The network's run. Lining up comes before its sweep 0."""
     if start := int(run.alignment is not None):
         say(f"lined up, outside the descent: undid {run.alignment}")
-    if (updates := _updates(run)) is None:
+    if (updates := cast("list[Update] | None", run.updates)) is None:
         _say_sweeps(run, start)
         return
     rows = [(0, "", "", "", float(cast(Floats, run.energies)[start])), *updates]

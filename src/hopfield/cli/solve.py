@@ -3,7 +3,7 @@
 from enum import StrEnum
 from pathlib import Path
 from time import perf_counter, process_time
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -11,16 +11,12 @@ from typer import Argument, Option
 import hopfield as hf
 from hopfield.cli.console import say, say_json
 from hopfield.cli.interrupts import INTERRUPTED
-from hopfield.cli.parameters import spare
+from hopfield.cli.parameters import Cores, spare
+from hopfield.core.aliases import Array
 from hopfield.core.errors import InputError
 from hopfield.core.progress import log
 from hopfield.core.wording import counted
 from hopfield.saving.atomic import writing_together
-
-if TYPE_CHECKING:
-    from hopfield.core.aliases import Array
-    from hopfield.files.problems.problem import Problem
-    from hopfield.optimize.solutions import Solution, Tour
 
 
 class Kind(StrEnum):
@@ -50,7 +46,7 @@ def solve(
     sweeps: Annotated[int | None, Option(help="Sweeps in each cooling.")] = None,
     reads: Annotated[int | None, Option(help="The number of coolings.")] = None,
     seed: Annotated[int | None, Option(min=0, help="Repeats a run that is not by time.")] = None,
-    threads: Annotated[int | None, Option(help="By default, all cores.")] = None,
+    threads: Cores = None,
     polish: Annotated[bool, Option(help="Shorten the network's tours by local search.")] = True,
     layout: Annotated[
         str | None, Option(help="What a tiny CSV file holds: edges, points or matrix.")
@@ -67,9 +63,15 @@ def solve(
 ) -> None:
     """Solve a Max-Cut, QUBO, Ising or travelling-salesman problem. Ctrl-C gives the best yet."""
     started = perf_counter() - process_time()  # Python's own start counts too
+    from hopfield.files.problems.writing import solution_format
     from hopfield.optimize.search import seconds_left
 
-    _check_targets(kind, file, output, plot)
+    # A bad name is refused before the search, and not after it.
+    if output:
+        solution_format(output, tour=kind is Kind.tsp)
+    if plot:
+        hf.plot.picture_format(plot)
+    spare([file], output, plot)
     _check_options(kind, maximize, keep, any_start or (start, end, closed) != (None,) * 3)
     problem = hf.read_problem(file, kind.value, layout, array=array, instance=instance)
     if plot and kind is Kind.tsp and problem.points is None:
@@ -111,19 +113,6 @@ def solve(
         raise typer.Exit(INTERRUPTED)
 
 
-def _check_targets(kind: Kind, file: Path, output: Path | None, plot: Path | None) -> None:
-    """Refuse a bad name before the search, and not after it."""
-    from hopfield.files.problems.writing import solution_format
-
-    if output:
-        solution_format(output, tour=kind is Kind.tsp)
-    if plot:
-        from hopfield.plot.style import picture_format
-
-        picture_format(plot)
-    spare([file], output, plot)
-
-
 def _check_options(kind: Kind, maximize: bool | None, keep: int | None, routed: bool) -> None:
     """Refuse an option that this kind of problem would ignore."""
     if kind is Kind.tsp and keep is not None:
@@ -135,7 +124,7 @@ def _check_options(kind: Kind, maximize: bool | None, keep: int | None, routed: 
         raise InputError(f"{flag} is for qubo and ising; leave it out")
 
 
-def _quadratic(kind: Kind, problem: "Problem", maximize: bool | None) -> dict[str, Any]:
+def _quadratic(kind: Kind, problem: "hf.Problem", maximize: bool | None) -> dict[str, Any]:
     """The problem, as its solver's arguments."""
     if kind is Kind.maxcut:
         return {"adjacency": problem.matrix}
@@ -176,19 +165,17 @@ def _city(names: list[str], name: str) -> int:
     return found[0]
 
 
-def _show(kind: Kind, found: "Solution | Tour", names: list[str], in_full: bool) -> None:
-    from hopfield.optimize.solutions import Tour
-
-    measure = "cut" if kind is Kind.maxcut else "energy"
-    if isinstance(found, Tour):
+def _show(kind: Kind, found: "hf.Solution | hf.Tour", names: list[str], in_full: bool) -> None:
+    search = f"search: {counted(found.reads, 'read')} of {counted(found.sweeps, 'sweep')}"
+    if isinstance(found, hf.Tour):
         say(f"length: {_digits(found.value)} (the network alone: {_digits(found.network_value)})")
-    else:
-        say(f"{measure}: {_digits(found.value)}")
-    say(f"search: {counted(found.reads, 'read')} of {counted(found.sweeps, 'sweep')}")
-    if isinstance(found, Tour):
+        say(search)
         if in_full:
             say(f"{'tour' if found.closed else 'open tour'}: {_listed(names, found.tour)}")
         return
+    measure = "cut" if kind is Kind.maxcut else "energy"
+    say(f"{measure}: {_digits(found.value)}")
+    say(search)
     title = "one side" if kind is Kind.maxcut else "set to 1"
     for rank, (state, value) in enumerate(zip(found.states, found.values, strict=True)):
         if rank:
@@ -198,7 +185,7 @@ def _show(kind: Kind, found: "Solution | Tour", names: list[str], in_full: bool)
             say(f"{title}: {_listed(names, (state == chosen).nonzero()[0])}")
 
 
-def _listed(names: list[str], indices: "Array") -> str:
+def _listed(names: list[str], indices: Array) -> str:
     return ", ".join(names[index] for index in indices.tolist()) or "none"
 
 
@@ -206,13 +193,9 @@ def _digits(value: float) -> str:
     return str(value) if isinstance(value, int) else f"{value:.12g}"
 
 
-def _draw(kind: Kind, found: "Solution | Tour", problem: "Problem", path: Path) -> None:
-    from hopfield.optimize.solutions import Tour
-    from hopfield.plot import optimization as solutions
-    from hopfield.plot.style import save_figure
-
-    if isinstance(found, Tour):
-        figure = solutions.tour(found, problem.points, problem.names)
+def _draw(kind: Kind, found: "hf.Solution | hf.Tour", problem: "hf.Problem", path: Path) -> None:
+    if isinstance(found, hf.Tour):
+        figure = hf.plot.tour(found, problem.points, problem.names)
     else:
-        figure = solutions.annealing(found, "cut" if kind is Kind.maxcut else "energy")
-    save_figure(figure, path)
+        figure = hf.plot.annealing(found, "cut" if kind is Kind.maxcut else "energy")
+    hf.plot.save_figure(figure, path)

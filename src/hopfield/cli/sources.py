@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+import hopfield as hf
 from hopfield.cli.parameters import refuse
+from hopfield.core.aliases import Array, Label, Shape
 from hopfield.core.errors import InputError
 from hopfield.core.wording import counted
+from hopfield.files.sources import AmbiguousShapeError, Source, with_unknown
 
 if TYPE_CHECKING:
-    from hopfield.core.aliases import Array, Label, Shape
     from hopfield.files.reading import PatternFiles
-    from hopfield.memory.memory import Memory
 
 _MARKS = r"[01?]+|[-+?]+"
 """Cells that need nothing between them."""
@@ -24,12 +25,12 @@ _MARKS = r"[01?]+|[-+?]+"
 class Outputs(NamedTuple):
     """An output for each input."""
 
-    values: "Array"
-    labels: "list[Label] | None"
+    values: Array
+    labels: list[Label] | None
 
 
 def read_complete(
-    paths: Any, shape: Any, how: Mapping[str, Any], real: bool | None, held: "Shape | None" = None
+    paths: Any, shape: Any, how: Mapping[str, Any], real: bool | None, held: Shape | None = None
 ) -> "PatternFiles":
     """Patterns with no unknown cell, for a memory of `real` values or bits; None if either.
 
@@ -43,10 +44,8 @@ def read_complete(
     return read
 
 
-def read_outputs(path: Path, inputs: "PatternFiles", shape: "Shape | None", **how: Any) -> Outputs:
+def read_outputs(path: Path, inputs: "PatternFiles", shape: Shape | None, **how: Any) -> Outputs:
     """Each input's output: the one with its label, if each has just one, and else in order."""
-    from hopfield.files.sources import AmbiguousShapeError
-
     try:
         read = read_complete(path, shape, how, real=False)
     except AmbiguousShapeError as doubt:
@@ -66,11 +65,10 @@ def read_outputs(path: Path, inputs: "PatternFiles", shape: "Shape | None", **ho
 
 
 def typed_probes(
-    texts: list[str], memory: "Memory", reverse: bool, zero: Any, **how: Any
+    texts: list[str], memory: "hf.Memory", reverse: bool, zero: Any, **how: Any
 ) -> "PatternFiles":
     """Probes such as `1 -1 ? 1`, `[1, 0, ?, 1]` or `+-?+`, as `read_probes` would give them."""
     from hopfield.files.reading import PatternFiles
-    from hopfield.files.sources import Source, with_unknown
     from hopfield.files.text.tables import TableStyle
 
     refuse("probe=", **how)

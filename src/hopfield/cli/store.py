@@ -17,12 +17,12 @@ from hopfield.core.options import option_names
 from hopfield.core.progress import log
 from hopfield.memory.kinds import KINDS, holding
 from hopfield.rules.registry import chosen_rule
+from hopfield.saving.archive import check_memory_path
 from hopfield.saving.atomic import locked
 from hopfield.saving.targets import is_stream, status_of
 
 if TYPE_CHECKING:
     from hopfield.files.reading import PatternFiles
-    from hopfield.memory.memory import Memory
 
 _FOR_PATTERNS, _FOR_PAIRS, _ORDERED = (
     holding("patterns", "frames"),
@@ -159,7 +159,7 @@ def store(
     say(f"{output}: {summary(memory)}")
 
 
-def _rule_notice(memory: "Memory") -> str | None:
+def _rule_notice(memory: "hf.Memory") -> str | None:
     """Which rule made the weights, and Hebb's scale if the user left that open."""
     from hopfield.memory.describing import settings_in_use
 
@@ -171,8 +171,6 @@ def _rule_notice(memory: "Memory") -> str | None:
 
 def _check_output(output: Path, inputs: Iterable[Path | None], force: bool) -> None:
     """Before the work, and again after it, when another command may have taken the name."""
-    from hopfield.saving.archive import check_memory_path
-
     check_memory_path(output, inputs)
     if status_of(output) and not (force or is_stream(output)):
         raise InputError(f"{output}: already exists; replace it with force=, or use `hopfield add`")
@@ -202,7 +200,7 @@ def _typed(text: str | None) -> Any:
 
 def _pairs(
     inputs: "PatternFiles", outputs: Outputs, model: str, settings: dict[str, Any]
-) -> "Memory":
+) -> "hf.Memory":
     if model not in ("auto", *_FOR_PAIRS):
         known = choices(f'model="{name}"' for name in _FOR_PAIRS)
         raise InputError(f"pairs go in {known}, not {model!r}")
