@@ -47,7 +47,8 @@ def test_a_recall_goes_from_the_probe_to_the_result():
     figure = hf.plot.recall(out)
     inked = [image[0, :, 0] < 0.5 for image in pixels(figure)]
     assert_array_equal([inked[0], inked[-1]], [signs("-+++----") > 0, TWO[0] > 0])
-    assert_array_equal(figure.axes[-1].lines[0].get_ydata(), out.energies)
+    descent, graded = (line.get_ydata() for line in figure.axes[-1].lines)
+    assert_array_equal([*graded, *descent[1:]], out.energies)
     assert {"probe", "a"} <= set(texts(figure))
 
 
