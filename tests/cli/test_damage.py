@@ -61,7 +61,7 @@ def test_a_trace_starts_from_the_probe_as_lined_up(cli, tmp_path):
     net.save(tmp_path / "m.npz")
     hf.write_patterns(tmp_path / "a.png", probe)
     lines = cli("recall", "m.npz", "a.png", "--trace", "--seed", 0).stdout.splitlines()
-    assert lines[0].startswith("lined up: undid a shift of 3 right")
+    assert lines[0].startswith("lined up, outside the descent: undid a shift of 3 right")
     energy = net.recall(probe, record=True, rng=0).energies[1]
     assert [float(cell) for cell in lines[2].split()] == pytest.approx([0, energy], rel=1e-5)
 
