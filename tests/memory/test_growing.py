@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas
@@ -106,6 +107,7 @@ def test_any_memory_may_start_empty_and_end_empty(kind, tmp_path):
             out = pickle.loads(pickle.dumps(each.recall(pictures)))
             assert each and len(each) == 0 and "0 " in repr(each)
             assert (out.index.tolist(), out.label.tolist()) == ([-1, -1], [None, None])
+            assert out.answers.size == pictures.size
             assert out.verdict() == ["unfamiliar: the memory is empty"] * 2
             assert each.search(pictures).index.shape == each.overlaps(pictures).shape == (2, 0)
             with pytest.raises(hf.InputError, match="empty; add"):
@@ -123,11 +125,71 @@ def test_an_empty_network_has_zero_weights_and_leaves_a_probe_as_it_is():
         assert net.recall(probe).states.tolist() == probe
 
 
-def test_the_first_table_names_and_scales_the_columns():
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_the_first_table_names_and_scales_the_columns(is_saved, tmp_path):
     table = pandas.DataFrame({"mass": [5000.0, 5100, 9000], "height": [1.0, 2, 1]})
     memory = hf.store([], shape=2)
+    memory.save(tmp_path / "empty.npz")
+    memory = hf.load(tmp_path / "empty.npz") if is_saved else memory
     memory.add(table)
     assert (memory.columns, memory.settings) == (["mass", "height"], hf.store(table).settings)
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_every_memory_takes_the_names_of_its_first_table(name):
+    (cls, options), names = CLASSES[name], list("abcdefgh")
+    memory = cls([], shape=8, **options)
+    memory.add(pandas.DataFrame(hf.random_patterns(3, 8, rng=0), columns=names))
+    assert memory.columns == names
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_adding_no_patterns_changes_nothing(name):
+    (cls, options), ones = CLASSES[name], np.ones((1, 8), int)
+    memory = cls(ones, **options)
+    memory.add(ones[:0])
+    assert_array_equal(memory.patterns, ones, strict=True)
+
+
+@pytest.mark.parametrize("k", [1, 200])
+@pytest.mark.parametrize("similarity", ["euclidean", "cosine", "manhattan"])
+def test_a_radius_of_0_finds_just_the_copy(similarity, k):
+    rows = np.random.default_rng(0).normal(size=(300, 37))
+    found = hf.ModernHopfield(rows, similarity=similarity).search(rows, k, radius=0).index
+    assert found[:, 0].tolist() == list(range(300)) and (found[:, 1:] == -1).all()
+
+
+@pytest.mark.parametrize("k", [1, 200])
+@pytest.mark.parametrize(
+    ("similarity", "factor", "message"),
+    [
+        ("cosine", 0, "no direction"),
+        ("cosine", 1e300, "too far"),
+        ("cosine", 1e-300, "too far"),
+        ("euclidean", 1e300, "too far"),
+    ],
+)
+def test_a_probe_that_cannot_be_ranked_is_refused_for_any_k(similarity, factor, message, k):
+    rows = np.random.default_rng(0).normal(size=(300, 37))
+    with pytest.raises(hf.InputError, match=message):
+        hf.ModernHopfield(rows, similarity=similarity).search(factor * rows[0], k)
+
+
+def test_earlier_copies_search_alike_while_the_memory_grows_into_their_room():
+    rows = np.random.default_rng(0).normal(size=(400, 24))
+    memory = hf.ModernHopfield(rows[:100])
+
+    def check(earlier):
+        naive = np.linalg.norm(rows[-3:, None] - rows[: len(earlier)], axis=2).argsort(axis=1)
+        assert_array_equal(earlier.search(rows[-3:], 4).index, naive[:, :4])
+
+    with ThreadPoolExecutor(3) as pool:
+        checks, first = [], copy.copy(memory)
+        for row in rows[100:]:
+            memory.add(row)
+            checks += [pool.submit(check, each) for each in (first, copy.copy(memory))]
+            memory.search(row)
+    assert [each.exception() for each in checks] == [None] * len(checks)
 
 
 def test_a_projection_takes_repeated_and_dependent_patterns_one_by_one():

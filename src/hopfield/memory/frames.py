@@ -1,7 +1,7 @@
 """The frames that a sequence memory stores, and telling one sequence from several."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -32,19 +32,19 @@ class Frames(BinaryPatterns):
         """Check and pack the user's sequence, or list of them."""
         frames, labels, header = named(frames, labels, "frames")
         stack, lengths, labels = _end_to_end(frames, labels, shape)
-        plain = BinaryPatterns.read(stack, labels, name="frames")
-        plain = replace(plain, header=header and header.fitting(plain.size))
+        plain = BinaryPatterns.read(stack, labels, name="frames").headed(header)
         return cls._in_order(plain, _starts_of(lengths), cyclic)
 
     def longer(self, more: Any, labels: Any, extend: bool | None) -> Self:
         """These and more sequences. With `extend`, the first of those goes on from the last."""
-        more, labels, _ = named(more, labels, "frames", self.header)
+        more, labels, header = named(more, labels, "frames", self.header)
         if not isinstance(more, list | tuple) and np.ndim(more) <= len(self.shape) + 1:
             is_batch(np.asarray(more), self.shape, "the new frame")
         stack, new, labels = _end_to_end(more, labels, self.shape)
         goes_on = len(self) > 0 and bool(extend or (extend is None and new == [1]))
         starts = grown(self.rows.starts, len(self) + _starts_of(new)[goes_on:])
-        return self._in_order(self.joined(stack, labels, "frames"), starts, self.rows.cyclic)
+        plain = self.joined(stack, labels, "frames")
+        return self._in_order(plain.headed(None if len(self) else header), starts, self.rows.cyclic)
 
     def subset(self, kept: Array) -> Self:
         lengths = np.bincount(self.rows.owners(np.arange(len(self))[kept]))

@@ -461,6 +461,9 @@ class HeteroMemory(PairMemory):
         """
         now = self._now()
         read, answers = now._read(inputs, zero, clamp, threads, "input"), now._pairs.outputs
+        if not len(now):
+            # Nothing is run, so the outputs stay unknown.
+            read.rows = np.pad(read.rows, [(0, 0), (0, answers.size)])
         cues = PairProbes(**vars(read), output_coding=answers.coding, output_shape=answers.shape)
         run = {"update": update, "max_sweeps": max_sweeps, "record": record}
         return now._recall(PairResult, cues, run, align, reject, rng, threads)

@@ -131,15 +131,18 @@ class BinaryPatterns(Patterns):
         is_batch(array, self.shape, "the new pattern")
         new, words = self.read(array, labels, self.shape, name), self.rows.words
         # Patterns of only 1s have not yet shown what their off is.
-        undecided = self.coding.off == -1 or not len(words)
+        undecided = (self.coding.off == -1 or not len(words)) and len(new) > 0
         undecided = undecided and all(np.bitwise_count(row).sum() == self.size for row in words)
         return replace(
-            self,
+            self.headed(None if len(self) else header),
             rows=Bits(grown(words, new.rows.words), self.size),
             coding=new.coding if undecided else self.coding,
-            header=self.header if len(self) else self.header or header,
             labels=self.labels.joined(new.labels),
         )
+
+    def headed(self, header: Header | None) -> Self:
+        """With the names of the table that they came in, if any."""
+        return replace(self, header=header.fitting(self.size)) if header else self
 
     def subset(self, kept: Array) -> Self:
         rows, labels = self.rows[kept], Labels(self.labels.values[kept])

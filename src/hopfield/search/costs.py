@@ -103,8 +103,8 @@ def cost_of(measure: Measure, index: int, state: Floats) -> float:
     own, other = _squares(pattern, state, scale)
     if own == 0 or other == 0:
         return 1.0
-    # The same as 1 - cosine, but with all its digits when the angle is small.
-    return _half_chord(pattern, scale / math.sqrt(own), state, scale / math.sqrt(other))
+    # The same as 1 - cosine, but with all its digits when the angle is small, and 0 for a copy.
+    return half_square(pattern, state, scale / math.sqrt(own), math.sqrt(own / other))
 
 
 @summing_helper
@@ -147,14 +147,14 @@ def _squares(pattern: Array, state: Floats, scale: float) -> tuple[float, float]
 
 
 @summing_helper
-def half_square(pattern: Array, state: Floats, scale: float) -> float:
+def half_square(pattern: Array, state: Floats, scale: float, stretch: float = 1.0) -> float:
     total = 0.0
     for cell in range(len(state)):
-        apart = offset(pattern[cell], state[cell], scale)
+        apart = offset(pattern[cell], stretch * state[cell], scale)
         total += apart * apart if apart == apart else 0.0
     # Beside a huge pattern, the square of a small difference can underflow.
     for cell in range(0 if total else len(state)):
-        total = _LEAST if abs(np.float64(pattern[cell]) - state[cell]) > 0 else total
+        total = _LEAST if abs(np.float64(pattern[cell]) - stretch * state[cell]) > 0 else total
     return total / 2
 
 
@@ -165,15 +165,6 @@ def _absolute(pattern: Array, state: Floats, scale: float) -> float:
         apart = offset(pattern[cell], state[cell], scale)
         total += abs(apart) if apart == apart else 0.0
     return total
-
-
-@summing_helper
-def _half_chord(pattern: Array, shrink: float, state: Floats, other_shrink: float) -> float:
-    total = 0.0
-    for cell in range(len(state)):
-        apart = _scaled(pattern[cell], shrink) - _scaled(state[cell], other_shrink)
-        total += apart * apart if apart == apart else 0.0
-    return total / 2
 
 
 @helper

@@ -9,7 +9,6 @@ from hopfield.core.errors import require_room_for_overlaps
 from hopfield.core.rows import correlations, directions
 from hopfield.core.runs import SPURIOUS, STORED, Columns
 from hopfield.core.threads import cached, interruptible_slices
-from hopfield.search.bits import KEPT_IN_ORDER
 from hopfield.search.costs import EUCLIDEAN, are_tied
 from hopfield.search.scaling import Scale, Standardized
 from hopfield.search.space import Similarity, Space
@@ -73,11 +72,7 @@ class RealIndex:
     def ranked(self, probes: Array, count: int) -> Columns:
         """The `index` and `distance` of the `count` best under the similarity."""
         states, space = self.placed(probes), self.space
-        if count <= KEPT_IN_ORDER:
-            index, costs, *_ = space.nearest(states, count, distinct=False)
-        else:
-            index = (every := space.all_costs(states)).argsort(axis=1, kind="stable")[:, :count]
-            costs = np.take_along_axis(every, index, axis=1)
+        index, costs, *_ = space.nearest(states, count, distinct=False)
         if space.is_distance:
             known = np.count_nonzero(states == states, axis=1, keepdims=True)
             costs = costs / np.where(known, known, np.nan)

@@ -16,6 +16,7 @@ from hopfield.core.rows import grown, range_of
 from hopfield.core.threads import Lock, cached, interruptible_slices
 from hopfield.kernels.compiled import kernel, summing_helper
 from hopfield.search import sketch
+from hopfield.search.bits import KEPT_IN_ORDER
 from hopfield.search.costs import (
     COSINE,
     DOT,
@@ -38,6 +39,9 @@ _TILE_ROWS = 2048
 _FEWEST_STATES = 4
 _FEWEST_PATTERNS = 24
 """With fewer states or patterns than these, exact costs are quicker than estimates."""
+_MOST_OCTAVES = 450
+"""A probe that is further than this from the patterns' size has a square that no float holds."""
+_TOO_FAR = "probe is too far from the patterns to measure; check its units"
 
 _sketching = Lock()
 
@@ -89,11 +93,12 @@ class Space:
         estimate: Estimate | None = None,
     ) -> Nearest:
         """The exact best `count` for each state; with `only_ties`, just the first's equals."""
-        if (
-            self.kind == COSINE
-            and ((states == 0).any(axis=1) & ~(abs(states) > 0).any(axis=1)).any()
-        ):
-            raise InputError('a probe that is all 0 has no direction; use similarity="euclidean"')
+        if self.kind == COSINE:
+            self._require_directions(states)
+        if count > KEPT_IN_ORDER and not distinct:
+            index = (costs := self.all_costs(states)).argsort(axis=1, kind="stable")[:, :count]
+            costs = np.take_along_axis(costs, index, axis=1)
+            return _measured(Nearest(index, costs, np.ones(len(states), int), distinct))
         found = Nearest.unsought(len(states), count, distinct)
         if estimate is None and sketch.suits(self.measure, len(states) < _FEWEST_STATES):
             if len(left := sketch.search(self.measure, self._sketch, states, found, only_ties)):
@@ -210,9 +215,14 @@ class Space:
     ) -> Nearest:
         for tile in self.estimates(states, np.float32) if estimate is None else [estimate]:
             _narrow(self.measure, states, tile, found)
-        if np.count_nonzero(np.isfinite(found.cost[:, 0])) < len(states):
-            raise InputError("probe is too far from the patterns to measure; check its units")
-        return found
+        return _measured(found)
+
+    def _require_directions(self, states: Floats) -> None:
+        largest = np.fmax.reduce(abs(states), axis=1)
+        if (largest == 0).any():
+            raise InputError('a probe that is all 0 has no direction; use similarity="euclidean"')
+        if (abs(np.log2(largest) + self._exponent) > _MOST_OCTAVES).any():
+            raise InputError(_TOO_FAR)
 
     @cached
     def _sketch(self) -> sketch.Sketch:
@@ -231,6 +241,12 @@ class Space:
 
     def _parts(self) -> Iterator[slice]:
         return interruptible_slices(len(self.rows), self._tile_rows)
+
+
+def _measured(found: Nearest) -> Nearest:
+    if not np.isfinite(found.cost[:, 0]).all():
+        raise InputError(_TOO_FAR)
+    return found
 
 
 @kernel

@@ -43,11 +43,12 @@ class Modern(BatchModel):
     def __post_init__(self) -> None:
         if self.beta is not None:
             object.__setattr__(self, "beta", positive_number("beta", self.beta))
-        one_of("similarity", self.settings["similarity"], SIMILARITIES)
-        if not callable(self.separation):
-            one_of("separation", self.settings["separation"], SEPARATIONS)
-        elif self.beta is None:
-            object.__setattr__(self, "beta", 1.0)
+        if self.similarity is not None:
+            one_of("similarity", self.similarity, SIMILARITIES)
+        if callable(self.separation):
+            object.__setattr__(self, "beta", self.beta or 1.0)
+        elif self.separation is not None:
+            one_of("separation", self.separation, SEPARATIONS)
         one_of("scale", "none" if self.scale is None else self.scale, ("columns", "none"))
 
     @property
@@ -60,7 +61,8 @@ class Modern(BatchModel):
 
     @property
     def settings(self) -> dict[str, Any]:
-        usual = {"similarity": "euclidean", "separation": "softmax"}
+        # Until the first patterns settle the scale, spelling these out would choose it too.
+        usual = {"similarity": "euclidean", "separation": "softmax"} if self.scale else {}
         return {
             name: usual.get(name) if value is None else value
             for name, value in super().settings.items()
