@@ -6,12 +6,4 @@ The names are listed once, in `__init__.pyi`, which type checkers and editors re
 
 import lazy_loader
 
-_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-
-
-def __getattr__(name: str) -> object:
-    if name in __all__:
-        return _load(name)
-    from hopfield.memory.hints import IN_PACKAGE, no_such_name
-
-    raise no_such_name(f"module {__name__!r}", name, IN_PACKAGE, __all__)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

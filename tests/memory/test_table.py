@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 
 from hopfield.models.modern import predicting
-from hopfield.models.modern.predicting import Filler, Voter
-from hopfield.models.modern.table import SCALES, ScaledTable
+from hopfield.models.modern.predicting import SCALES, Filler, ScaledTable, Voter
 
 cases = given(
     seed=st.integers(0, 999),

@@ -17,8 +17,7 @@ STATUSES = np.array(["fixed_point", "cycle", "limit"])
 FIXED_POINT, CYCLE, LIMIT, RUNNING = range(4)
 
 MATCHES = np.array(["stored", "inverse", "mixture", "spurious", "unfamiliar", "silent", "similar"])
-STORED, INVERSE, MIXTURE, SPURIOUS, UNFAMILIAR, SILENT, SIMILAR, UNSORTED = range(8)
-"""The last is a mixture or spurious, which takes a search to tell."""
+STORED, INVERSE, MIXTURE, SPURIOUS, UNFAMILIAR, SILENT, SIMILAR = range(7)
 
 NEAR = 0.9
 """The least correlation with a pattern at which a state counts as near it."""

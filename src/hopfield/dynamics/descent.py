@@ -32,7 +32,9 @@ class Descent:
         states, plan = self.batch.states, self.plan
         free, partial = True if held is None else ~held, has_zero(states)
         if relaxation is not None:
-            self._relax_in_stages(relaxation, free, partial)
+            if partial:
+                self._relax(relaxation, (unknown := states == 0).any(axis=1), unknown)
+            self._relax(relaxation, ~self._arrived, free)
             self._graded, self._goal_energy = self.batch.sweeps.copy(), relaxation.energy
         self._refresh()
         if partial and relaxation is None and plan.kind.fills_first:
@@ -83,12 +85,6 @@ class Descent:
             left = advance(dynamics, self.landscape.storage, batch, limit, pace, budget)
             if self.recorder:
                 self.recorder.catch_up(batch, plan.kind.simultaneous, batch.caches)
-
-    def _relax_in_stages(self, relaxation: Relaxation, free: Mask | bool, partial: bool) -> None:
-        """The unknown cells first, and then all that are free."""
-        if partial:
-            self._relax(relaxation, (unknown := self.batch.states == 0).any(axis=1), unknown)
-        self._relax(relaxation, ~self._arrived, free)
 
     def _relax(self, relaxation: Relaxation, probes: Mask, free: Mask | bool) -> None:
         batch, limit = self.batch, self.plan.max_sweeps
@@ -147,7 +143,7 @@ def new_batch(landscape: Landscape, plan: Plan, probes: Signs, seeds: Array) -> 
 
 def draw_undecided(states: Signs, seeds: Array) -> Array:
     """Give each undecided cell a random state, and return the rows that had any."""
-    rows = np.flatnonzero(~states.all(axis=1)) if has_zero(states) else np.empty(0, int)
+    rows = np.flatnonzero(~states.all(axis=1))
     for row in rows:
         cells = states[row] == 0
         states[row, cells] = np.random.default_rng(seeds[row]).choice((-1, 1), cells.sum())
@@ -156,7 +152,5 @@ def draw_undecided(states: Signs, seeds: Array) -> Array:
 
 def chunk_size(count: int, size: int) -> int:
     """Probes a chunk: enough to feed BLAS, few enough to stay in cache and to share out."""
-    if count <= 1:
-        return 1
     roomy = min(max(2**18 // size, 64), 2**22 // size)
     return max(1, min(roomy, max(count // 8, 2**16 // size)))

@@ -62,7 +62,7 @@ def relax(
     clip on their own side, or have come to rest, or once it has `arrived` at a goal.
     """
     gains, goals, _ = relaxation
-    graded, bias = batch.states.take(rows, 0).astype(np.float32), landscape.narrow_bias
+    graded, bias = batch.states.take(rows, 0).astype(np.float32), landscape.bias.astype(np.float32)
     work = np.empty(len(gains), np.int8), np.empty((2, goals.shape[1]), np.uint64)
     run = batch.states, batch.free, batch.logs, batch.sweeps, arrived
     for _ in range(MAX_STEPS if len(rows) else 0):

@@ -65,10 +65,5 @@ class Landscape:
         """Whether any unit has a threshold or an input."""
         return bool(self.bias.any())
 
-    @cached
-    def narrow_bias(self) -> Array:
-        """`bias` in float32, for graded units."""
-        return self.bias.astype(np.float32)
-
     def _values(self, states: Signs) -> Signs:
         return states if self.off_value else (states > 0).view(np.int8)

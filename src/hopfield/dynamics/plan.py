@@ -5,7 +5,7 @@ Nothing here imports Numba: a dynamics' class is imported when it is first run.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -41,13 +41,6 @@ class UpdateScheme(NamedTuple):
     fills_first: bool = True
     simultaneous: bool = False
     graded: bool = False
-
-    def build(self, order: Array) -> "Dynamics":
-        """The dynamics, with work space of its own."""
-        from hopfield.dynamics import updates
-
-        dynamics: Dynamics = getattr(updates, self.name)(self.argument(order))
-        return dynamics
 
 
 UPDATES = {
@@ -127,12 +120,13 @@ class Plan:
 
     def dynamics(self, divisor: float) -> "Dynamics":
         """A dynamics with work space of its own, for one thread."""
-        if self.temperature:
-            from hopfield.dynamics.updates import Little, Thermal
+        from hopfield.dynamics import updates
 
-            heated = Little if self.kind.simultaneous else Thermal
-            return heated(self.kind.argument(self.order), np.array(self.temperatures) * divisor)
-        return self.kind.build(self.order)
+        argument = self.kind.argument(self.order)
+        if not self.temperature:
+            return cast("Dynamics", getattr(updates, self.kind.name)(argument))
+        heated = updates.Little if self.kind.simultaneous else updates.Thermal
+        return heated(argument, np.array(self.temperatures) * divisor)
 
 
 def sweep_limit(max_sweeps: int | None, default: int = DEFAULT_MAX_SWEEPS) -> int:

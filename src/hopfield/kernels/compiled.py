@@ -5,7 +5,6 @@ That lets Numba drop reference counting, which otherwise costs more than a unit'
 """
 
 import functools
-import gc
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -78,7 +77,9 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     said = False
 
     def on_start(self, started: Any) -> None:
-        if not self.said and _is_ours(started):
+        # A user's function that was made by `exec`, as SymPy's are, has None for a module.
+        module = str(started.data["dispatcher"].py_func.__module__)
+        if not self.said and module.startswith("hopfield."):
             self.said = True
             log.info("Compiling kernels for this machine; later runs start at once.")
 
@@ -86,29 +87,5 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         """Nothing is said afterwards."""
 
 
-class _CollectorPause(event.Listener):  # type: ignore[misc]
-    """Looking for garbage among the compiler's many objects would add a tenth to its time."""
-
-    paused_for = None
-
-    def on_start(self, started: Any) -> None:
-        if gc.isenabled() and _is_ours(started):
-            self.paused_for = started.data
-            gc.disable()
-
-    def on_end(self, ended: Any) -> None:
-        if ended.data is self.paused_for:
-            self.paused_for = None
-            gc.enable()
-
-
-def _is_ours(compiling: Any) -> bool:
-    """A user's function that was made by `exec`, as SymPy's are, has None for a module."""
-    return str(compiling.data["dispatcher"].py_func.__module__).startswith("hopfield.")
-
-
 event.register("numba:compile", _CompileNotice())
-event.register("numba:compile", _CollectorPause())
-
-
 forks_wait_for(global_compiler_lock)

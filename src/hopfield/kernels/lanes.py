@@ -1,7 +1,7 @@
 """A vector of `LANES` integers as one value inside a kernel, kept in the processor's registers.
 
-`+`, `-`, `&`, `|`, `^` and `<=` act lane by lane, and a scalar on the right fills every lane. Sums
-wrap around. A comparison gives a mask: -1 (all bits set) where it holds, and 0 elsewhere. LLVM
+`+`, `-`, `&`, `|`, `^`, `<<` and `<=` act lane by lane, and a scalar on the right fills every lane.
+Sums wrap around. A comparison gives a mask: -1 (all bits set) where it holds, and 0 elsewhere. LLVM
 lowers the vectors to whatever the processor has. It does not find the instruction that multiplies
 bytes, so that one is asked for by name where there is one; a plain form gives the same numbers.
 """
@@ -91,14 +91,8 @@ def count_bits(typing: Any, lanes: Any) -> Any:
     return lanes(lanes), build
 
 
-@_instruction
-def lesser(typing: Any, first: Any, second: Any) -> Any:
+def lesser(first: Any, second: Any) -> Any:
     """The smaller in each lane."""
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.select(builder.icmp_signed("<", *values), *values)
-
-    return first(first, first), build
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -126,12 +120,18 @@ def _at_most(builder: Any, left: Any, right: Any) -> Any:
     return builder.sext(builder.icmp_signed("<=", left, right), left.type)
 
 
+def _lesser(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.icmp_signed("<", left, right), left, right)
+
+
 _define(operator.add, ir.IRBuilder.add)
 _define(operator.sub, ir.IRBuilder.sub)
 _define(operator.and_, ir.IRBuilder.and_)
 _define(operator.or_, ir.IRBuilder.or_)
 _define(operator.xor, ir.IRBuilder.xor)
+_define(operator.lshift, ir.IRBuilder.shl)
 _define(operator.le, _at_most)
+_define(lesser, _lesser)
 
 
 def aligned_zeros(shape: Shape, dtype: Any) -> Array:
@@ -141,7 +141,7 @@ def aligned_zeros(shape: Shape, dtype: Any) -> Array:
     return room[start : start + math.prod(shape)].reshape(shape)
 
 
-_SHORT, _INT, _LONG = (ir.IntType(bits) for bits in (16, 32, 64))
+_SHORT, _INT = ir.IntType(16), ir.IntType(32)
 
 
 @_instruction
@@ -157,27 +157,6 @@ def add_products(typing: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
         return _plain_products(builder, *operands)
 
     return sums(sums, sums, types.int32), build
-
-
-@_instruction
-def set_lanes(typing: Any, mask: Any) -> Any:
-    """A bit for each lane of a comparison, with the first lane lowest."""
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        flags = builder.icmp_signed("<", values[0], ir.Constant(mask.vector, None))
-        return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _LONG)
-
-    return types.int64(mask), build
-
-
-@_instruction
-def shifted(typing: Any, lanes: Any, bits: Any) -> Any:
-    """Each lane, shifted left."""
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.shl(values[0], _repeated(builder, values[1], LANES))
-
-    return lanes(lanes, lanes.dtype), build
 
 
 def _fused_products(builder: Any, operands: tuple[Any, ...], width: int) -> Any:

@@ -18,7 +18,7 @@ import numpy as np
 from hopfield.core.aliases import Array
 from hopfield.core.weights import Factors, Weights
 from hopfield.kernels.bits import hebbian_sums, overlap_sums
-from hopfield.kernels.compiled import kernel, method, summing_helper
+from hopfield.kernels.compiled import method, summing_helper
 
 # Measured: rows are quicker until they fall out of the processor's cache, or factors grow wide.
 _ROWS_UP_TO = 2048
@@ -197,15 +197,7 @@ def _all_sums(weights: Weights, values: Array, dtype: np.dtype[Any]) -> Array:
 
 
 def _energies_from_sums(sums: Array, values: Array) -> Array:
-    energies = np.empty(len(sums))
-    _half_products(sums, values, energies)
-    return energies
-
-
-@kernel
-def _half_products(sums: Array, values: Array, energies: Array) -> None:
-    for row in range(len(sums)):
-        energies[row] = _dot(sums[row], values[row], np.float64) / -2
+    return np.asarray(np.einsum("pi,pi->p", sums, values, dtype=np.float64) / -2)
 
 
 @summing_helper

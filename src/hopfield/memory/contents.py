@@ -39,10 +39,8 @@ def contents_of(kind: Kind, memory: Snapshot) -> Contents:
             f"this memory's {name}= is a function, and a file holds no code; save one built "
             "without it, and build this one again from its patterns and labels"
         )
-    contents |= {
-        "settings": settings,
-        "learned": {} if memory.is_empty else model.kept(memory.made),
-    }
+    contents["settings"] = settings
+    contents["learned"] = {} if memory.is_empty else model.kept(memory.made)
     contents["patterns"] = stored.cues.to_contents()
     if memory.restoring.align == "keypoints" and strides_of(stored.shape).down:
         contents["keypoints"] = keypoints_of(stored.cues, memory.kept)._asdict()

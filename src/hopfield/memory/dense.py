@@ -98,13 +98,9 @@ class DenseMemory(Memory):
         """
         now = self._now()
         read = now._read(probes, zero, clamp, threads)
-        run = {
-            "update": update,
-            "order": order,
-            "temperature": temperature,
-            "max_sweeps": max_sweeps,
-        }
-        return now._recall(Result, read, run | {"record": record}, align, reject, rng, threads)
+        run = {"update": update, "order": order, "temperature": temperature}
+        run |= {"max_sweeps": max_sweeps, "record": record}
+        return now._recall(Result, read, run, align, reject, rng, threads)
 
     @property
     def degree(self) -> Degree | None:

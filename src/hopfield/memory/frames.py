@@ -11,7 +11,7 @@ from hopfield.core.errors import InputError
 from hopfield.core.options import as_shape, numbers
 from hopfield.core.rows import grown
 from hopfield.core.wording import counted, describe_shape
-from hopfield.models.sequence.order import Sequences
+from hopfield.models.sequence import Sequences
 from hopfield.patterns.coding import is_binary
 from hopfield.patterns.shapes import is_batch, stack_of_patterns
 from hopfield.patterns.stored import BinaryPatterns

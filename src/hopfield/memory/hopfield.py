@@ -76,14 +76,8 @@ class OneLayerMemory(Memory):
 
     @property
     def settings(self) -> dict[str, Any]:
-        unused = {"thresholds": 0, "external_input": 0} | (
-            {"rule": "given"} if self._is_bare else {}
-        )
-        return {
-            name: value
-            for name, value in super().settings.items()
-            if (name, value) not in unused.items()
-        }
+        unused = [("thresholds", 0), ("external_input", 0)] + [("rule", "given")] * self._is_bare
+        return dict(item for item in super().settings.items() if item not in unused)
 
     @classmethod
     def _of_weights(
@@ -101,11 +95,9 @@ class OneLayerMemory(Memory):
         return net
 
     def _inputs(self, external_input: Any, count: int) -> Array | None:
-        return (
-            None
-            if external_input is None
-            else per_probe("external_input", external_input, self.shape, count)
-        )
+        if external_input is None:
+            return None
+        return per_probe("external_input", external_input, self.shape, count)
 
 
 def read_for(rule: Rule | None, patterns: Any, labels: Any, shape: Any) -> BinaryPatterns:
@@ -261,13 +253,9 @@ class Hopfield(OneLayerMemory):
         """
         now = self._now()
         read = now._read(probes, zero, clamp, threads)
-        run = {
-            "update": update,
-            "order": order,
-            "temperature": temperature,
-            "max_sweeps": max_sweeps,
-        }
-        run |= {"record": record, "external_input": now._inputs(external_input, len(read))}
+        run = {"update": update, "order": order, "temperature": temperature}
+        run |= {"max_sweeps": max_sweeps, "record": record}
+        run["external_input"] = now._inputs(external_input, len(read))
         return now._recall(Result, read, run, align, reject, rng, threads)
 
     @known_options
@@ -300,6 +288,5 @@ class Hopfield(OneLayerMemory):
 
 
 def _biases(thresholds: Any, external_input: Any, shape: Shape) -> tuple[Floats, Floats]:
-    return per_unit("thresholds", thresholds, shape), per_unit(
-        "external_input", external_input, shape
-    )
+    outside = per_unit("external_input", external_input, shape)
+    return per_unit("thresholds", thresholds, shape), outside

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar, cast
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from hopfield.core.wording import describe_shape
 from hopfield.dynamics.descent import chunk_size
 from hopfield.memory.contents import contents_of, model_from
 from hopfield.memory.describing import settings_in_use
-from hopfield.memory.hints import missing_from_memory
 from hopfield.memory.kinds import OWN, Kind
 from hopfield.memory.recall import EMPTY, Probes, Snapshot
 from hopfield.memory.result import Result
@@ -247,9 +246,8 @@ class Memory:
             if isinstance(value, np.ndarray):
                 settings[name] = value.tolist() if np.ptp(value) else value.item(0)
         # A square array could be one picture.
-        return settings | (
-            {"shape": now.shape} if now.shape == (now.count,) or not now.count else {}
-        )
+        is_in_doubt = now.shape == (now.count,) or not now.count
+        return settings | ({"shape": now.shape} if is_in_doubt else {})
 
     @property
     def stored(self) -> Patterns:
@@ -338,9 +336,6 @@ class Memory:
             keep_saved(contents["keypoints"], stored, memory.snapshot.kept)
         return memory
 
-    if not TYPE_CHECKING:  # A type checker would take any name for an attribute.
-        __getattr__ = missing_from_memory
-
     def __len__(self) -> int:
         return len(self.snapshot.stored)
 
@@ -415,9 +410,7 @@ class Memory:
         rng: Seed,
         threads: int | None,
     ) -> R:
-        ends = self.snapshot.recall(
-            probes, align=align, reject=reject, rng=rng, threads=threads, **run
-        )
+        ends = self.snapshot.recall(probes, run, align, reject, rng, threads)
         return result(ends, self, probes.is_batch)
 
     def _energies(self, states: Probes) -> Any:

@@ -319,57 +319,36 @@ class BAM(PairMemory):
             raise InputError("there is no cue; give inputs=, outputs= or both")
         pairs, size, both = self._pairs, self.size, inputs is not None and outputs is not None
         clamps = _clamp_for_each_side(clamp) if both else (clamp, clamp)
-        sides = ("input", inputs, pairs.inputs), ("output", outputs, pairs.outputs)
-        first, second = cues = [
-            Probes(
-                np.zeros((1, side.size), np.int8),
-                None,
-                side.coding,
-                side.shape,
-                False,
-                side,
-                slice(0),
-            )
-            if cue is None
-            else Probes.read(cue, side, side.coding, zero, held, threads, name)
-            for (name, cue, side), held in zip(sides, clamps, strict=True)
-        ]
-        counts = [len(cue) for cue in cues if cue.is_batch]
+
+        def read(name: str, cue: Any, side: BinaryPatterns, held: Any) -> Probes:
+            if cue is not None:
+                return Probes.read(cue, side, side.coding, zero, held, threads, name)
+            unknown = np.zeros((1, side.size), np.int8)
+            return Probes(unknown, None, side.coding, side.shape, False, side, slice(0))
+
+        first = read("input", inputs, pairs.inputs, clamps[0])
+        second = read("output", outputs, pairs.outputs, clamps[1])
+        counts = [len(cue) for cue in (first, second) if cue.is_batch]
         if len(set(counts)) > 1:
             raise InputError(
                 f"the batches differ, with {counts[0]:,} in inputs= and {counts[1]:,} in outputs=; "
                 "give as many of each, or one cue on one side"
             )
         # A single cue on one side serves every cue on the other.
-        count, width, halves = (
-            max(counts, default=1),
-            size + pairs.outputs.size,
-            (slice(size), slice(size, None)),
-        )
+        count, width = max(counts, default=1), size + pairs.outputs.size
         most = max(width, size * first.codec.itemsize)
         require_room(count * most, "the states of these cues", "give fewer at a time")
         rows = np.empty((count, width), np.int8)
         held = None if first.held is second.held is None else np.zeros(rows.shape, bool)
-        for cue, half in zip(cues, halves, strict=True):
+        halves = (first, slice(size)), (second, slice(size, None))
+        for cue, half in halves:
             rows[:, half] = cue.rows
             if held is not None and cue.held is not None:
                 held[:, half] = cue.held
-        cued, cells = (
-            (pairs.whole, slice(None))
-            if both
-            else (cues[inputs is None].cued, halves[inputs is None])
-        )
-        return PairProbes(
-            rows,
-            held,
-            first.codec,
-            first.shape,
-            bool(counts),
-            cued,
-            cells,
-            pairs.outputs.coding,
-            second.shape,
-        )
+        given, half = halves[inputs is None]
+        cued, side = (pairs.whole, slice(None)) if both else (given.cued, half)
+        answers = pairs.outputs.coding, second.shape
+        return PairProbes(rows, held, first.codec, first.shape, bool(counts), cued, side, *answers)
 
 
 class HeteroMemory(PairMemory):

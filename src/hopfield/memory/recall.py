@@ -1,7 +1,7 @@
 """One recall, for every model: read the probes, run them in chunks, judge the ends, and restore."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from hopfield.core.aliases import Array, Mask, Seed, Shape
 from hopfield.core.errors import InputError, require_room
-from hopfield.core.options import check_rng, numbers
+from hopfield.core.options import check_rng, numbers, one_of
 from hopfield.core.runs import FIXED_POINT, UNFAMILIAR, Chunk, Columns, gathered, split_runs
 from hopfield.core.threads import Lock, cached, thread_count
 from hopfield.kernels.streams import new_streams
@@ -123,6 +123,7 @@ class Snapshot:
     rng: np.random.Generator | None
     changing: Lock
     kept: Kept
+    _restorers: dict[Patterns, Restorer] = field(default_factory=dict, init=False)
 
     @property
     def learned(self) -> Any:
@@ -139,7 +140,7 @@ class Snapshot:
     @cached
     def index(self) -> Index:
         """What probes are compared with."""
-        return self.model.index(self.stored.rows, self.learned)
+        return self.model.index(self.stored.cues.rows, self.learned)
 
     def restorer(self, cued: Patterns) -> Restorer:
         """Toward the patterns, or toward one side of the pairs."""
@@ -152,18 +153,18 @@ class Snapshot:
     def recall(
         self,
         probes: Probes,
-        *,
+        options: dict[str, Any],
         align: Align,
         reject: Reject,
         rng: Seed,
         threads: int | None,
-        **options: Any,
     ) -> Columns:
         """The columns of a `Result`. The `options` are for the model's run."""
         is_named = any(options.get(name) is not None for name in _NAMING_A_MODEL)
-        restoring = (Restoring.usual(is_named) if is_named else self.restoring).unless(
-            align, reject
-        )
+        usual = Restoring.usual(is_named) if is_named else self.restoring
+        restoring = usual.unless(align, reject)
+        if not self.model.records_updates:
+            one_of("record", options["record"], (False, True))
         if self.is_empty:
             return _strangers(probes)
         restorer = self.restorer(probes.cued)
@@ -189,10 +190,6 @@ class Snapshot:
         if is_restored:
             restorer.restore(ends, probes, restoring, finished, threads)
         return ends
-
-    @cached
-    def _restorers(self) -> dict[Patterns, Restorer]:
-        return {}
 
 
 def _strangers(probes: Probes) -> Columns:

@@ -9,7 +9,6 @@ from hopfield.core.aliases import Array
 from hopfield.core.runs import MATCHES, NEAR, SIMILAR, STATUSES, STORED, UNFAMILIAR, Columns
 from hopfield.core.wording import counted
 from hopfield.restoring.verdict import DOUBTS
-from hopfield.search.matches import sorted_out
 
 if TYPE_CHECKING:
     from hopfield.memory.memory import Memory
@@ -101,9 +100,7 @@ class Result:
         With `reject=False` all three are "stored". Other states are "inverse", "mixture",
         "spurious", or "silent" if no unit is on, in a memory whose patterns are all mostly off.
         """
-        if "packed" in (columns := self._columns):
-            columns = sorted_out(self._memory.stored.rows, columns)
-        return MATCHES[columns["match"]] if "match" in columns else None
+        return MATCHES[self._columns["match"]] if "match" in self._columns else None
 
     @Scalar
     def index(self) -> Any:

@@ -15,7 +15,7 @@ from hopfield.memory.frames import Frames
 from hopfield.memory.kinds import KINDS
 from hopfield.memory.memory import Memory
 from hopfield.memory.result import Bulky, Field, Result, Scalar
-from hopfield.models.sequence.model import Replay
+from hopfield.models.sequence import Replay
 from hopfield.patterns.coding import Zero
 from hopfield.patterns.labels import Labels
 from hopfield.patterns.stored import BinaryPatterns

@@ -14,6 +14,8 @@ from hopfield.core.errors import InputError
 from hopfield.core.rows import Bits
 from hopfield.core.runs import Chunk, Columns, gathered
 from hopfield.kernels.streams import new_streams
+from hopfield.rules.base import Rule
+from hopfield.rules.projection import Projection
 from hopfield.search.bits import BitIndex
 from hopfield.search.judging import Index
 from hopfield.search.reals import RealIndex
@@ -159,9 +161,9 @@ class BatchModel(Model, ABC):
         """The weights as it holds them, which may be far less than their `.matrix()`."""
         raise AttributeError("this memory has no weight matrix; it keeps only its patterns")
 
-    def index(self, patterns: Any, learned: Any) -> Index:
-        """What probes are compared with."""
-        return BitIndex(patterns) if isinstance(patterns, Bits) else RealIndex(patterns)
+    def index(self, cues: Any, learned: Any) -> Index:
+        """What probes are compared with: the patterns, or the inputs of pairs."""
+        return BitIndex(cues) if isinstance(cues, Bits) else RealIndex(cues)
 
     def stable(self, learned: Any, places: Array) -> Mask | None:
         """Whether these patterns are fixed points; None if it takes a recall of each to tell."""
@@ -187,3 +189,17 @@ class BatchModel(Model, ABC):
         """Where these rows end, with a fixed seed."""
         run, size = self.runner(learned, Job(len(rows), partial(new_streams, 0)), **options)
         return gathered(lambda part: run(Chunk(rows[part], None, part)), len(rows), size, None)
+
+
+@dataclass(frozen=True, eq=False)
+class RuleModel(BatchModel):
+    """A model whose weights a `rule` makes. With none it is the projection."""
+
+    rule: Rule | None = None
+
+    @property
+    def is_named(self) -> bool:
+        return self.rule is not None
+
+    def chosen(self, learned: Any) -> dict[str, Any]:
+        return {} if self.rule else {"rule": Projection.name}

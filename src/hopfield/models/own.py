@@ -8,7 +8,7 @@ import numpy as np
 
 from hopfield.core.aliases import Array, Floats, Mask, Shape
 from hopfield.core.errors import InputError, require_room
-from hopfield.core.options import finite_numbers, one_of
+from hopfield.core.options import finite_numbers
 from hopfield.core.rows import Bits, signs_beyond
 from hopfield.core.runs import CYCLE, FIXED_POINT, LIMIT, Chunk, Columns, Recorder
 from hopfield.core.threads import check_interrupt
@@ -90,7 +90,6 @@ class Own(BatchModel):
     ) -> Runner:
         if self._has_step and temperature is not None:
             raise InputError("temperature= is for a model that has an energy and no step")
-        one_of("record", record, (False, True))
         plan = Plan.checked(learned.size, temperature=temperature, max_sweeps=max_sweeps)
         seeds = job.seeds()
 
@@ -188,6 +187,6 @@ class Own(BatchModel):
 
 def _filled(rows: Array, learned: _Learned) -> Floats:
     """A copy in floats, with no NaN."""
-    return (
-        rows.astype(float) if learned.mean is None else np.where(np.isnan(rows), learned.mean, rows)
-    )
+    if learned.mean is None:
+        return rows.astype(float)
+    return np.where(np.isnan(rows), learned.mean, rows)

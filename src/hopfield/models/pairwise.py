@@ -24,7 +24,7 @@ from hopfield.dynamics.graded import Relaxation, gains_of
 from hopfield.dynamics.landscape import Landscape, Tie
 from hopfield.dynamics.plan import UPDATES, Plan
 from hopfield.kernels.storage import Factored, storage_of
-from hopfield.models.base import BatchModel, Job, Runner, Theory
+from hopfield.models.base import Job, RuleModel, Runner, Theory
 from hopfield.rules.base import Given, Rule
 from hopfield.rules.hebb import is_plain_hebb
 from hopfield.rules.projection import Projection, extended_basis, projecting
@@ -34,28 +34,19 @@ _FULL_DIAGONAL = 0.9
 
 
 @dataclass(frozen=True, eq=False)
-class OneLayer(BatchModel):
+class OneLayer(RuleModel):
     """A layer of units whose couplings a `rule` makes.
 
     With none it is the projection, which is refused where it could repair nothing.
     """
-
-    rule: Rule | None = None
 
     @abstractmethod
     def wired(self, patterns: Bits, couplings: Couplings) -> Any:
         """The network that has these couplings, learned or given. It keeps them as `source`."""
 
     @property
-    def is_named(self) -> bool:
-        return self.rule is not None
-
-    @property
     def is_given(self) -> bool:
         return isinstance(self.rule, Given)
-
-    def chosen(self, learned: Any) -> dict[str, Any]:
-        return {} if self.rule else {"rule": Projection.name}
 
     def learn(self, patterns: Bits) -> Any:
         with single_threaded_blas:
@@ -101,10 +92,9 @@ class OneLayer(BatchModel):
         if not self.rule or (is_library_rule(self.rule) and not self.rule.saves_weights):
             return {}
         weights = (couplings := learned.source).weights
+        matrix = weights if isinstance(weights, Matrix) else as_matrix(weights)
         return {
-            "weights": (
-                weights if isinstance(weights, Matrix) else as_matrix(weights)
-            ).to_contents(),
+            "weights": matrix.to_contents(),
             "learned_thresholds": np.asarray(couplings.thresholds),
             "units": couplings.units,
         }
@@ -165,10 +155,8 @@ class Pairwise(OneLayer):
         return "hebb" if is_plain_hebb(self.rule) else "gardner"
 
     def has_field(self, network: Network, states: Signs) -> Mask:
-        fields, weights = (
-            network.couplings.fields(states, network.external_input),
-            self.weights(network),
-        )
+        fields = network.couplings.fields(states, network.external_input)
+        weights = self.weights(network)
         return np.asarray((abs(fields) > weights.rounding / weights.divisor).any(axis=1))
 
     def for_own_units(self, rule: Rule, couplings: Couplings) -> Couplings:
@@ -183,12 +171,7 @@ class Pairwise(OneLayer):
         return network.landscape.energies(states)
 
     def runner(
-        self,
-        network: Network,
-        job: Job,
-        *,
-        external_input: Array | None = None,
-        **options: Any,
+        self, network: Network, job: Job, *, external_input: Array | None = None, **options: Any
     ) -> Runner:
         plan = Plan.checked(network.patterns.size, self.default_update, **options)
         if plan.temperature and self.rule:

@@ -83,12 +83,9 @@ class Values:
             return rows.astype(dtype, copy=False)
         low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
         # The rounding goes straight into the result, so a large picture needs no float copy.
-        within = (
-            rows
-            if low <= rows.min(initial=0) <= rows.max(initial=0) <= high
-            else rows.clip(low, high)
-        )
-        return np.rint(within, out=np.empty(rows.shape, dtype), casting="unsafe")
+        if not low <= rows.min(initial=0) <= rows.max(initial=0) <= high:
+            rows = rows.clip(low, high)
+        return np.rint(rows, out=np.empty(rows.shape, dtype), casting="unsafe")
 
 
 @dataclass(frozen=True, eq=False)

@@ -114,9 +114,7 @@ class BinaryPatterns(Patterns):
     @classmethod
     def none(cls, shape: Shape, coding: Coding) -> Self:
         """No patterns, as in a network from weights."""
-        size = math.prod(shape)
-        rows = Bits(pack(np.empty((0, size), bool)), size)
-        return cls(rows, shape, Labels.read(None, 0), None, coding)
+        return replace(cls.read([], shape=shape), coding=coding)
 
     def numbers(self, rows: slice | Array) -> Array:
         return self.rows.signs(rows)
@@ -160,10 +158,8 @@ class BinaryPatterns(Patterns):
     @classmethod
     def from_contents(cls, contents: Contents) -> Self:
         """The inverse of `to_contents`."""
-        words, shape = (
-            np.ascontiguousarray(contents["bits"]).view("<u8"),
-            as_shape(contents["shape"]),
-        )
+        words = np.ascontiguousarray(contents["bits"]).view("<u8")
+        shape = as_shape(contents["shape"])
         size, coding = math.prod(shape), Coding(**contents["coding"])
         if words.shape != (len(words), -(-size // 64)):
             raise InputError("its patterns do not fit their shape")
@@ -234,10 +230,8 @@ class RealPatterns(Patterns):
         return array
 
     def _with(self, stack: Array, labels: Any, header: Header | None) -> Self:
-        size, itemsize = (
-            self.rows.shape[1],
-            max(stack.itemsize, bool(len(self)) * self.rows.itemsize),
-        )
+        size = self.rows.shape[1]
+        itemsize = max(stack.itemsize, bool(len(self)) * self.rows.itemsize)
         require_room((self.rows.size + stack.size) * min(itemsize, 8), "these patterns", _TOO_MANY)
         stack = stack.astype(np.float64) if stack.itemsize > 8 else stack
         low, high = range_of(stack)

@@ -39,7 +39,6 @@ from hopfield.restoring.verdict import (
 from hopfield.search.bits import BitIndex
 from hopfield.search.costs import COSINE
 from hopfield.search.judging import Index
-from hopfield.search.matches import sorted_out
 from hopfield.search.reals import RealIndex
 
 _CELLS_A_GROUP = 2**15
@@ -225,11 +224,7 @@ class Restorer:
 
     def _spare_mixtures(self, ends: Columns, rows: Array) -> None:
         """A mixture of pictures differs from each of them in patches, and is no stranger."""
-        match = ends["match"][rows]
-        if "packed" in ends and isinstance(self._index, BitIndex):
-            some = Columns(match=match, packed=ends["packed"][rows])
-            match = sorted_out(self._index.patterns, some)["match"]
-        ends["doubt"][rows[match == MIXTURE]] = NO_DOUBT
+        ends["doubt"][rows[ends["match"][rows] == MIXTURE]] = NO_DOUBT
 
     def _lined_up(self, cells: Array, closest: int, by_keypoints: bool) -> LinedUp | None:
         check_interrupt()

@@ -19,16 +19,7 @@ from hopfield.kernels.bits import (
     pack_state,
 )
 from hopfield.kernels.compiled import helper, kernel
-from hopfield.kernels.lanes import (
-    LANES,
-    aligned_zeros,
-    count_bits,
-    lesser,
-    load,
-    shifted,
-    store,
-    zeros_like,
-)
+from hopfield.kernels.lanes import LANES, aligned_zeros, count_bits, lesser, load, store, zeros_like
 from hopfield.search.matches import compare
 
 INDEX_BITS = 30
@@ -222,8 +213,8 @@ def _scan_in_lanes(patterns: Array, on: Array, known: Array, minima: Array) -> N
                 cells, mask = load(on, word * LANES), load(known, word * LANES)
                 first = first + count_bits((cells ^ patterns[index, word]) & mask)
                 second = second + count_bits((cells ^ patterns[other, word]) & mask)
-            least = lesser(least, shifted(first, INDEX_BITS) | index)
-            least = lesser(least, shifted(second, INDEX_BITS) | other)
+            least = lesser(least, first << INDEX_BITS | index)
+            least = lesser(least, second << INDEX_BITS | other)
         store(minima, block * LANES, least)
 
 

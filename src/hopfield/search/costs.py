@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hopfield.core.aliases import Array, Floats
+from hopfield.core.runs import Columns
 from hopfield.core.weights import ROUNDING
 from hopfield.kernels.compiled import helper, summing_helper
 
@@ -58,10 +59,17 @@ class Nearest(NamedTuple):
         """Give some states the entries of `other`."""
         self.index[rows], self.cost[rows], self.copies[rows] = other[:3]
 
-    def best_two(self) -> tuple[Array, Array]:
-        """The leaders and the runners-up. With no other pattern, the runner-up is the leader."""
-        first, second = self.index[:, 0], self.index[:, 1]
-        return first.copy(), np.where(second < 0, first, second)
+    def leading(self, kind: int) -> Columns:
+        """Each state's `closest` pattern and its `rival`; itself, if there is no other."""
+        first, second = self.index.T
+        rival = np.where(second < 0, first, second)
+        return Columns(closest=first.copy(), rival=rival, ambiguous=self.are_tied(kind))
+
+    def are_tied(self, kind: int) -> Array:
+        """Whether only rounding parts each state's best two."""
+        cost, next_cost = self.cost.T
+        slack = ROUNDING * abs(cost) + (ROUNDING**2 if kind == COSINE else 0)
+        return np.asarray(next_cost - cost <= slack)
 
 
 @helper
@@ -105,15 +113,6 @@ def cost_of(measure: Measure, index: int, state: Floats) -> float:
         return 1.0
     # The same as 1 - cosine, but with all its digits when the angle is small, and 0 for a copy.
     return half_square(pattern, state, scale / math.sqrt(own), math.sqrt(own / other))
-
-
-@summing_helper
-def root_mean_square(pattern: Array, state: Floats, scale: float) -> float:
-    """The distance over the known cells, in the patterns' own units."""
-    known = 0
-    for cell in range(len(state)):
-        known += state[cell] == state[cell]
-    return math.sqrt(2 * half_square(pattern, state, scale) / known) / scale
 
 
 @helper
@@ -175,9 +174,3 @@ def _scaled(value: Any, scale: float) -> float:
 @helper
 def offset(value: float, origin: float, scale: float) -> float:
     return (np.float64(value) - origin) * scale
-
-
-@helper
-def are_tied(kind: int, cost: float, next_cost: float) -> bool:
-    """Whether only rounding parts these two."""
-    return next_cost - cost <= ROUNDING * abs(cost) + (ROUNDING**2 if kind == COSINE else 0)

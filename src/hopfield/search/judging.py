@@ -36,10 +36,8 @@ def judge(index: Index, probes: Array, ends: Columns) -> Columns:
 
 def landed(indices: Array) -> Columns:
     """What a run hands over if its final states are exactly these patterns."""
-    (match, wrong), (overlap, correlation) = (
-        np.zeros((2, len(indices)), int),
-        np.ones((2, len(indices))),
-    )
+    match, wrong = np.zeros((2, len(indices)), int)
+    overlap, correlation = np.ones((2, len(indices)))
     return Columns(
         match=match, nearest=indices.copy(), wrong=wrong, overlap=overlap, correlation=correlation
     )

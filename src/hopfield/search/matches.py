@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from hopfield.core.aliases import Array, Floats, Signs
+from hopfield.core.aliases import Array, Signs
 from hopfield.core.rows import Bits
-from hopfield.core.runs import INVERSE, MIXTURE, SILENT, SPURIOUS, STORED, UNSORTED, Columns
+from hopfield.core.runs import INVERSE, MIXTURE, SILENT, SPURIOUS, STORED, Columns
 from hopfield.kernels.bits import bits_set, distance, first_equal, pack_state
 from hopfield.kernels.compiled import helper, kernel
 
@@ -19,70 +19,33 @@ _MIXTURE_TRIES = 2**18
 
 
 def compare(patterns: Bits, states: Signs) -> Columns:
-    """Each state's `match`, its `nearest` pattern, and how like that it is.
-
-    A mixture is left `UNSORTED`, with the `packed` states for `sorted_out`.
-    """
-    count, words = len(states), patterns.words
-    (match, nearest, wrong), (overlap, correlation) = (
-        np.empty((3, count), int),
-        np.empty((2, count)),
-    )
-    packed = np.empty((count + 1, words.shape[1]), np.uint64)
-    _compare(
-        words, np.ascontiguousarray(states), packed, match, nearest, wrong, overlap, correlation
-    )
+    """Each state's `match`, its `nearest` pattern, and how like that it is."""
+    states, words = np.ascontiguousarray(states), patterns.words
+    match, nearest, wrong = np.empty((3, len(states)), int)
+    correlation = np.empty(len(states))
+    bits, work = np.empty((2, words.shape[1]), np.uint64), np.empty((3, 2 * len(words)), int)
+    _compare(words, states, bits, work, (match, nearest, wrong, correlation))
+    overlap = (patterns.size - 2 * wrong) / patterns.size
     return Columns(
-        match=match,
-        nearest=nearest,
-        wrong=wrong,
-        overlap=overlap,
-        correlation=correlation,
-        packed=packed[:-1],
+        match=match, nearest=nearest, wrong=wrong, overlap=overlap, correlation=correlation
     )
-
-
-def sorted_out(patterns: Bits, compared: Columns) -> Columns:
-    """The same columns, with mixtures told from spurious states."""
-    if (compared["match"] == UNSORTED).any():
-        work = np.empty((3, 2 * len(patterns)), int)
-        _find_mixtures(patterns.words, patterns.size, compared["packed"], work, compared["match"])
-    return Columns({name: column for name, column in compared.items() if name != "packed"})
 
 
 @kernel
 def _compare(
-    patterns: Array,
-    states: Signs,
-    packed: Array,
-    match: Array,
-    nearest: Array,
-    wrong: Array,
-    overlap: Floats,
-    correlation: Floats,
+    patterns: Array, states: Signs, bits: Array, work: Array, results: tuple[Array, ...]
 ) -> None:
-    """The last row of `packed` is work space."""
-    size = states.shape[1]
+    match, nearest, wrong, correlation = results
+    size, state = states.shape[1], bits[0]
     for row in range(len(states)):
-        state = packed[row]
-        pack_state(states[row], state, packed[-1])
+        pack_state(states[row], state, bits[1])
         kind, index, apart, correlation[row] = STORED, first_equal(patterns, state), 0, 1
         if index < 0:
             kind, index, apart = _other_match(patterns, size, state)
+            if kind == SPURIOUS and _is_mixture(patterns, size, state, work):
+                kind = MIXTURE
             correlation[row] = _correlation(size, bits_set(patterns[index]), bits_set(state), apart)
-        match[row], nearest[row], wrong[row], overlap[row] = (
-            kind,
-            index,
-            apart,
-            (size - 2 * apart) / size,
-        )
-
-
-@kernel
-def _find_mixtures(patterns: Array, size: int, states: Array, work: Array, match: Array) -> None:
-    for row in range(len(states)):
-        if match[row] == UNSORTED:
-            match[row] = MIXTURE if _is_mixture(patterns, size, states[row], work) else SPURIOUS
+        match[row], nearest[row], wrong[row] = kind, index, apart
 
 
 @helper
@@ -97,7 +60,7 @@ def _other_match(patterns: Array, size: int, state: Array) -> tuple[int, int, in
             nearest, least = index, apart
         farthest = max(farthest, apart)
     is_silent = 2 * farthest < size and not bits_set(state)
-    return SILENT if is_silent else UNSORTED, nearest, least
+    return SILENT if is_silent else SPURIOUS, nearest, least
 
 
 @helper

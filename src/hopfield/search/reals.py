@@ -9,7 +9,7 @@ from hopfield.core.errors import require_room_for_overlaps
 from hopfield.core.rows import correlations, directions
 from hopfield.core.runs import SPURIOUS, STORED, Columns
 from hopfield.core.threads import cached, interruptible_slices
-from hopfield.search.costs import EUCLIDEAN, are_tied
+from hopfield.search.costs import EUCLIDEAN
 from hopfield.search.scaling import Scale, Standardized
 from hopfield.search.space import Similarity, Space
 
@@ -37,14 +37,11 @@ class RealIndex:
         before: "RealIndex | None" = None,
     ) -> None:
         self.patterns, self.similarity = patterns, similarity
-        is_scaled = scale == "columns"
-        self.scaling = (
-            Standardized(patterns, similarity in ("dot", "cosine")) if is_scaled else None
-        )
-        self.rows = self.scaling.rows if self.scaling else patterns
-        self.space = Space(
-            self.rows, similarity, before.space if before and not is_scaled else None
-        )
+        self.scaling, self.rows = None, patterns
+        if scale == "columns":
+            self.scaling = Standardized(patterns, similarity in ("dot", "cosine"))
+            self.rows, before = self.scaling.rows, None
+        self.space = Space(self.rows, similarity, before.space if before else None)
 
     def first(self, count: int) -> "RealIndex":
         """The same for the first so many patterns, scaled as they are among all."""
@@ -61,9 +58,7 @@ class RealIndex:
 
     def closest(self, probes: Array) -> Columns:
         """The `closest` pattern to each probe, its `rival`, and whether they are `ambiguous`."""
-        found = self.space.nearest(self.placed(probes))
-        tied = are_tied.py_func(self.space.kind, *found.cost.T)  # type: ignore[attr-defined]
-        return Columns(zip(("closest", "rival"), found.best_two(), strict=True), ambiguous=tied)
+        return self.space.nearest(self.placed(probes)).leading(self.space.kind)
 
     def neighbours(self, probes: Array, count: int) -> Array:
         """The `count` nearest to each probe, best first and without copies; then -1."""
@@ -76,16 +71,13 @@ class RealIndex:
         if space.is_distance:
             known = np.count_nonzero(states == states, axis=1, keepdims=True)
             costs = costs / np.where(known, known, np.nan)
-        apart = (
-            np.sqrt(2 * costs) / space.scale
-            if space.kind == EUCLIDEAN
-            else space.rescaled(costs, -1)
-        )
-        return Columns(index=index, distance=apart)
+        if space.kind == EUCLIDEAN:
+            return Columns(index=index, distance=np.sqrt(2 * costs) / space.scale)
+        return Columns(index=index, distance=space.rescaled(costs, -1))
 
     def distances(self, probes: Array, indices: Array) -> Floats:
         """The root mean square from each probe to its own one of these patterns."""
-        return self.space.distances(self.placed(probes), np.arange(len(probes)), indices)
+        return self.space.distances(self.placed(probes), indices)
 
     def overlaps(self, states: Array) -> Floats:
         """The cosine between each state and each pattern."""
@@ -100,7 +92,7 @@ class RealIndex:
         """Each state's `match`, its `nearest` pattern, and how like that it is."""
         placed = self.placed(states)
         found = self._euclidean.nearest(placed)
-        leader, (cost, next_cost) = found.best_two()[0], found.cost.T
+        leader, (cost, next_cost) = found.index[:, 0].copy(), found.cost.T
         room = np.where(np.isinf(next_cost), 1, next_cost)
         is_near = (cost <= _NEAR**2 * room) & ~np.isnan(placed).any(axis=1)
         ends, patterns = directions(placed), directions(self.rows[leader])

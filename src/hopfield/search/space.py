@@ -26,8 +26,8 @@ from hopfield.search.costs import (
     Nearest,
     consider,
     cost_of,
+    half_square,
     offset,
-    root_mean_square,
 )
 
 Similarity: TypeAlias = Literal["euclidean", "dot", "cosine", "manhattan"]
@@ -80,6 +80,7 @@ class Space:
         self._exponent = -max(math.frexp(extent)[1], -1000)
         self.scale = 2.0**self._exponent
         self.rows, self.kind, self.measure = rows, kind, Measure(rows, self.scale, kind)
+        self._tile_rows = min(_TILE_CELLS // rows.shape[1] + 1, _TILE_ROWS)
         self._begun: tuple[sketch.Sketch, int] | None = None if before is None else before._begun
         """A sketch of the first so many rows."""
 
@@ -118,10 +119,10 @@ class Space:
             fewer._sketch = self._sketch
         return fewer
 
-    def distances(self, states: Floats, rows: Array, indices: Array) -> Floats:
-        """The root mean square, over the known cells, from these states to these patterns."""
-        distances = np.empty(len(rows))
-        _distances(self.measure, states, rows, indices, distances)
+    def distances(self, states: Floats, indices: Array) -> Floats:
+        """The root mean square, over the known cells, from each state to its own pattern."""
+        distances = np.empty(len(states))
+        _distances(self.measure, states, indices, distances)
         return distances
 
     @np.errstate(over="ignore", under="ignore")
@@ -181,10 +182,9 @@ class Space:
 
     def tiles(self, dtype: Any) -> Iterator[tuple[slice, Array, Array]]:
         """The patterns, centred and scaled, with their squared lengths; a few at a time."""
-        parts = self._parts()
         most = min(self._tile_rows, len(self.rows))
         room, squares = np.empty((most, self.rows.shape[1]), dtype), np.empty(most, dtype)
-        for part in parts:
+        for part in self._parts():
             rows = self.rows[part]
             _place(rows, self.centre, self.scale, room, squares)
             yield part, room[: len(rows)], squares[: len(rows)]
@@ -235,10 +235,6 @@ class Space:
         self._begun = own, len(self.rows)
         return own
 
-    @cached
-    def _tile_rows(self) -> int:
-        return int(min(_TILE_CELLS // self.rows.shape[1] + 1, _TILE_ROWS))
-
     def _parts(self) -> Iterator[slice]:
         return interruptible_slices(len(self.rows), self._tile_rows)
 
@@ -250,10 +246,13 @@ def _measured(found: Nearest) -> Nearest:
 
 
 @kernel
-def _distances(measure: Measure, states: Floats, rows: Array, indices: Array, out: Floats) -> None:
-    for place in range(len(out)):
-        pattern, state = measure.rows[indices[place]], states[rows[place]]
-        out[place] = root_mean_square(pattern, state, measure.scale)
+def _distances(measure: Measure, states: Floats, indices: Array, out: Floats) -> None:
+    for row in range(len(states)):
+        state, known = states[row], 0
+        for cell in range(len(state)):
+            known += state[cell] == state[cell]
+        square = 2 * half_square(measure.rows[indices[row]], state, measure.scale)
+        out[row] = math.sqrt(square / known) / measure.scale
 
 
 @kernel

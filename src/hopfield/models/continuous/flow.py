@@ -114,9 +114,8 @@ class Integration:
             if not going.all():
                 self.potentials[rows[~going]] = now.x[~going]
                 self.status[rows[resting]] = FIXED_POINT
-                rows, lengths, decays, goals = (
-                    part[going] for part in (rows, lengths, decays, goals)
-                )
+                rows, goals = rows[going], goals[going]
+                lengths, decays = lengths[going], decays[going]
                 now = _Point(*(part[going] for part in now))
             if not len(rows):
                 return

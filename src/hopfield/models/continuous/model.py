@@ -96,7 +96,6 @@ class Continuous(OneLayer):
         external_input: Array | None = None,
         record: bool = False,
     ) -> Runner:
-        one_of("record", record, (False, True))
         end = DEFAULT_MAX_TIME if max_time is None else real_number("max_time", max_time) / self.tau
         steps, bias = sweep_limit(max_sweeps, DEFAULT_MAX_STEPS), circuit.bias(external_input)
 

@@ -24,7 +24,6 @@ from hopfield.models.dense.exponential import TIE, Exponential
 from hopfield.models.dense.polynomial import Polynomial
 from hopfield.search.bits import BitIndex
 from hopfield.search.judging import judge
-from hopfield.search.matches import sorted_out
 
 Degree: TypeAlias = Literal["exp"] | int
 
@@ -97,12 +96,10 @@ class Dense(BatchModel):
             raise InputError(f'update="{plan.update}" is for pairwise networks; leave it out')
         if isinstance(storage, Polynomial):
             landscape = landscape.laid_out
-        elif plan.is_default and not self.is_named:
-            landscape = landscape.following_leader
-        seeds, size = (
-            job.seeds(),
-            min(chunk_size(job.probes, patterns.size), landscape.rows_at_once),
-        )
+        elif isinstance(storage, Exponential) and plan.is_default and not self.is_named:
+            landscape = replace(landscape, storage=storage._replace(follows_leader=True))
+        seeds = job.seeds()
+        size = min(chunk_size(job.probes, patterns.size), landscape.rows_at_once)
 
         def descend(chunk: Chunk) -> Columns:
             descent = Descent(landscape, plan, chunk.rows, seeds[chunk.part])
@@ -119,7 +116,7 @@ class Dense(BatchModel):
                 rows = unsure[start : start + size]
                 some = descend(chunk.subset(rows))
                 some.update({name: ends[name][rows] for name in ("closest", "rival", "ambiguous")})
-                ends.put(rows, sorted_out(patterns, judge(index, chunk.rows[rows], some)))
+                ends.put(rows, judge(index, chunk.rows[rows], some))
             return ends
 
         least, most = shortcut.chunk_sizes(patterns)
@@ -173,10 +170,6 @@ class _DenseLandscape(Landscape):
     @cached
     def laid_out(self) -> Self:
         return replace(self, storage=cast(Polynomial, self.storage).laid_out())
-
-    @cached
-    def following_leader(self) -> Self:
-        return replace(self, storage=cast(Exponential, self.storage)._replace(follows_leader=True))
 
     @property
     def rows_at_once(self) -> int:

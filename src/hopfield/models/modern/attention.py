@@ -20,7 +20,7 @@ from hopfield.core.errors import InputError
 from hopfield.core.options import numbers
 from hopfield.core.threads import cached, interruptible_slices
 from hopfield.kernels.compiled import helper, kernel
-from hopfield.search.costs import COSINE, DOT, Measure, are_equal, cost_of
+from hopfield.search.costs import COSINE, DOT, Measure, are_equal, cost_of, largest_change
 from hopfield.search.space import Estimate, Space
 
 Separation: TypeAlias = Literal["softmax", "sparsemax"] | Callable[[Floats], Any]
@@ -84,14 +84,9 @@ class Attention:
             return self._step_by(self.separation, states, betas)
         space, count = self.space, len(states)
         _, weights, errors = estimate or space.estimate(states)
-        step = Step(
-            np.empty(count),
-            np.zeros(states.shape),
-            weights,
-            np.empty(count, np.int64),
-            np.empty(count),
-            np.empty(count, bool),
-        )
+        energies, shares = np.empty((2, count))
+        leaders, are_exact = np.empty(count, np.int64), np.empty(count, bool)
+        step = Step(energies, np.zeros(states.shape), weights, leaders, shares, are_exact)
         lengths = space.lengths if space.kind == COSINE else np.empty(0)
         settings = _Settings(self.separation == "sparsemax", self.reach, lengths)
         work = np.empty(len(space.rows), np.int64), np.empty(len(space.rows))
@@ -105,6 +100,12 @@ class Attention:
             squares = np.nansum(np.square(states * space.scale), axis=1)
             step.energies[:] += (squares + space.lengths.max() ** 2) / 2
         return step
+
+    def moves(self, before: Floats, after: Array) -> Floats:
+        """The largest change in each state, scaled; infinite if it had unknown cells."""
+        moves = np.empty(len(before))
+        _largest_changes(before, after, self.space.scale, moves)
+        return moves
 
     def _step_by(self, separation: Callable[[Floats], Any], states: Floats, betas: Floats) -> Step:
         """The user's own separation has no energy, and its weights need not sum to 1."""
@@ -133,6 +134,12 @@ class Attention:
         for part, tile, _ in space.tiles(weights.dtype):
             total += weights[:, part] @ tile
         return total / space.scale + space.centre
+
+
+@kernel
+def _largest_changes(before: Floats, after: Array, scale: float, largest: Floats) -> None:
+    for row in range(len(before)):
+        largest[row] = largest_change(before[row], after[row]) * scale
 
 
 @kernel

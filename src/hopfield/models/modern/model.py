@@ -13,8 +13,7 @@ from hopfield.core.threads import in_chunks
 from hopfield.dynamics.plan import sweep_limit
 from hopfield.models.base import BatchModel, Job, Runner
 from hopfield.models.modern.attention import SEPARATIONS, Attention, Separation
-from hopfield.models.modern.retrieval import Retrieval
-from hopfield.models.modern.shortcut import own_betas, to_leaders
+from hopfield.models.modern.retrieval import Retrieval, own_betas, to_leaders
 from hopfield.search.costs import EUCLIDEAN
 from hopfield.search.reals import RealIndex
 from hopfield.search.scaling import Scale, Standardized
@@ -82,22 +81,19 @@ class Modern(BatchModel):
             )
         return Learned(index, Attention(index.space, self.separation or "softmax"))
 
-    def index(self, patterns: Array, learned: Learned) -> RealIndex:
+    def index(self, cues: Array, learned: Learned) -> RealIndex:
         return learned.index
 
     def energy(self, states: Array, learned: Learned, beta: Any = None) -> Floats:
         if not self.has_energy:
             raise InputError("a separation= of your own has no known energy; use overlaps")
-        attention, betas = learned.attention, self._betas(beta, learned, len(states))
+        attention, space = learned.attention, learned.index.space
+        betas = self._betas(beta, learned, len(states))
 
         def energy(part: slice) -> Floats:
             rows = learned.index.placed(states[part])
-            own = (
-                own_betas(attention, attention.space.nearest(rows))
-                if betas is None
-                else betas[part]
-            )
-            return attention.space.rescaled(attention.step(rows, own).energies, -1)
+            own = own_betas(attention, space.nearest(rows)) if betas is None else betas[part]
+            return space.rescaled(attention.step(rows, own).energies, -1)
 
         size = _chunk_size(attention, len(states), are_scored=True)
         return np.concatenate([[], *in_chunks(energy, len(states), size, None)])
@@ -111,8 +107,7 @@ class Modern(BatchModel):
         max_sweeps: int | None = None,
         record: bool = False,
     ) -> Runner:
-        limit, record = sweep_limit(max_sweeps), one_of("record", record, (False, True))
-        betas = self._betas(beta, learned, job.probes)
+        limit, betas = sweep_limit(max_sweeps), self._betas(beta, learned, job.probes)
 
         # The runner-up only sets a probe's own beta, and with it the energy. Those can wait.
         is_plain = (
@@ -169,10 +164,8 @@ def last_weights(attention: Attention, ends: Columns) -> list[tuple[Array, Float
 def _chunk_size(attention: Attention, count: int, are_scored: bool) -> int:
     """Enough probes to feed BLAS, and few enough to share out and to interrupt."""
     rows, scored = attention.space.rows, attention.scored_at_once
-    roomy, prompt = (
-        max(count // 4, 128, 2**24 // rows.size),
-        max(512, min(2**16 // rows.shape[1], scored)),
-    )
+    roomy = max(count // 4, 128, 2**24 // rows.size)
+    prompt = max(512, min(2**16 // rows.shape[1], scored))
     size = min(roomy, prompt, _CELLS_A_CHUNK // rows.shape[1] + 1)
     return min(size, scored) if are_scored else size
 

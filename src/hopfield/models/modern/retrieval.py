@@ -1,4 +1,13 @@
-"""The updates of the modern network, run until nothing moves, for probes that have no shortcut."""
+"""Where a recall ends: by a shortcut, or else by the updates, run until nothing moves.
+
+Say the nearest pattern is at a distance d1, and the nearest that differs from it at d2. The two are
+at least d2 - d1 apart. So with the probe's *own* beta, or any higher,
+
+    beta >= (reach + 3) / ((d2 - d1)^2 / 2)
+
+no other pattern has any weight, at the probe or at the nearest pattern itself. The first update
+lands on that pattern and the second stays there, which is known without running either.
+"""
 
 from dataclasses import dataclass
 
@@ -7,10 +16,9 @@ import numpy as np
 from hopfield.core.aliases import Array, Floats, Mask
 from hopfield.core.runs import FIXED_POINT, LIMIT, Columns, Recorder
 from hopfield.core.weights import ROUNDING
-from hopfield.kernels.compiled import kernel
 from hopfield.models.modern.attention import Attention
-from hopfield.models.modern.shortcut import own_betas
-from hopfield.search.costs import EUCLIDEAN, Nearest, largest_change
+from hopfield.search.costs import COSINE, DOT, EUCLIDEAN, MANHATTAN, Nearest
+from hopfield.search.judging import landed
 from hopfield.search.space import Estimate
 
 _JITTER = 1e-3
@@ -78,7 +86,7 @@ class Retrieval:
         """The tied probes that a blend has led to a pattern further off than those that tied."""
         rows = np.flatnonzero(tied & (self.status == FIXED_POINT))
         reached, least = (
-            self.attention.space.distances(self.probes, rows, patterns[rows])
+            self.attention.space.distances(self.probes[rows], patterns[rows])
             for patterns in (self.leader, found.index[:, 0])
         )
         return np.asarray(rows[reached > least * (1 + ROUNDING)])
@@ -97,7 +105,7 @@ class Retrieval:
             after = step.states
             if self.held is not None:
                 np.copyto(after, states, where=self.held[rows])
-            moves = self._moves(states, after)
+            moves = attention.moves(states, after)
             # Rounding can keep a blend from coming wholly to rest.
             jitters = (earlier_moves <= moves) & (moves < _JITTER)
             still = moves <= attention.stillness
@@ -115,12 +123,6 @@ class Retrieval:
             rows, earlier_moves = rows[~still], moves[~still]
             queries, states = states[~still], after[~still]
 
-    def _moves(self, before: Floats, after: Array) -> Floats:
-        """The largest change in each state; infinite if it had unknown cells."""
-        moves = np.empty(len(before))
-        _largest_changes(before, after, moves)
-        return moves * self.attention.space.scale
-
     def _finish(self, rows: Array, queries: Floats, states: Floats, sweeps: int) -> None:
         self.states[rows], self.sweeps[rows] = states, sweeps
         for row, query in zip(rows.tolist(), queries, strict=True):
@@ -131,7 +133,52 @@ class Retrieval:
             self.recorder.add(rows, states if sweeps else self.probes[rows], self.energies[rows])
 
 
-@kernel
-def _largest_changes(before: Floats, after: Array, largest: Floats) -> None:
-    for row in range(len(before)):
-        largest[row] = largest_change(before[row], after[row])
+def to_leaders(
+    attention: Attention,
+    probes: Floats,
+    held: Mask | None,
+    found: Nearest,
+    betas: Floats | None,
+    max_sweeps: int,
+) -> tuple[Mask, Columns]:
+    """Which probes are sure to end on their nearest pattern, and where each ends if it does.
+
+    With no `betas`, each gets its own. Energies and betas are in the units of the scaled costs,
+    and states keep the patterns' dtype if that is narrower than float64.
+    """
+    space, copies, count = attention.space, found.copies, len(attention.space.rows)
+    ends, own = found.leading(space.kind), own_betas(attention, found)
+    states, betas = space.rows[ends["closest"]], own if betas is None else betas
+    states = states if states.itemsize < 8 else states.astype(np.float64, copy=False)
+    moves = attention.moves(probes, states)
+    sweeps = 1 + (moves > attention.stillness)
+    sure = ~ends["ambiguous"] & (betas >= own) & (sweeps <= max_sweeps)
+    if not space.is_distance:
+        sure &= (space.kind == COSINE) & (moves < np.inf)
+    if held is not None:
+        sure &= ~(held & (states != probes)).any(axis=1)
+    # The leader's cost is 0 there, and its copies share all the weight.
+    is_sparse = attention.separation == "sparsemax"
+    excess = (1 / copies - 1 / count) / 2 if is_sparse else np.log(count / copies)
+    ends.update(landed(ends["closest"]), states=states, sweeps=sweeps, energy=excess / betas)
+    ends.update(status=np.full(len(probes), FIXED_POINT), queries=[None] * len(probes))
+    ends.update(scaled_beta=betas.copy(), copies=copies)
+    ends["distance"] = space.distances(probes, ends["closest"])
+    return sure, ends
+
+
+def own_betas(attention: Attention, found: Nearest) -> Floats:
+    """The beta for each state that gives its nearest pattern all the weight."""
+    space, (cost, next_cost) = attention.space, found.cost.T
+    is_linear = space.kind in (DOT, MANHATTAN)
+    gaps = next_cost - cost if is_linear else np.square(np.sqrt(next_cost) - np.sqrt(cost))
+    if (tied := found.are_tied(space.kind)).any():
+        # A tie has no gap. A gentle beta keeps rounding from picking a side.
+        pair = found.index[tied].T
+        points = space.rows[pair].astype(float) * space.scale
+        if space.kind == COSINE:
+            points /= space.lengths[pair][..., None]
+        halves = abs(points[0] - points[1]) / 2
+        apart = (halves if space.kind == MANHATTAN else np.square(halves)).sum(axis=1) / 2
+        gaps[tied] = np.maximum(apart, ROUNDING * (space.kind == COSINE))
+    return (attention.reach + 3) / np.where(gaps == np.inf, 1, np.maximum(gaps, 1e-300))

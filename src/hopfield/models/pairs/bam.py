@@ -11,7 +11,6 @@ until the other layer has decided it, where a sign would turn its noise into a f
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -27,14 +26,12 @@ from hopfield.dynamics.descent import draw_undecided
 from hopfield.dynamics.plan import sweep_limit
 from hopfield.kernels.bits import overlap_sums
 from hopfield.kernels.compiled import kernel
-from hopfield.models.base import BatchModel, Job, Runner, Theory
+from hopfield.models.base import Job, RuleModel, Runner, Theory
 from hopfield.models.pairs.links import Link, Sides, hebb_link, pseudo_inverse_link
-from hopfield.rules.base import Rule
 from hopfield.rules.hebb import Hebb
 from hopfield.rules.projection import Projection
 from hopfield.search.bits import BitIndex
 from hopfield.search.judging import judge
-from hopfield.search.matches import sorted_out
 
 GAIN = 1.2
 MAX_GRADED_SWEEPS = 30
@@ -59,10 +56,9 @@ class Links:
 
 
 @dataclass(frozen=True, eq=False)
-class Bidirectional(BatchModel):
+class Bidirectional(RuleModel):
     """With no `rule` it has pseudo-inverses and graded sweeps, and refuses what it cannot hold."""
 
-    rule: Rule | None = None
     units: Units = "bipolar"
 
     def __post_init__(self) -> None:
@@ -80,10 +76,6 @@ class Bidirectional(BatchModel):
             object.__setattr__(self, "rule", Hebb(scale="none"))
 
     @property
-    def is_named(self) -> bool:
-        return self.rule is not None
-
-    @property
     def has_energy(self) -> bool:
         return isinstance(self.rule, Hebb)
 
@@ -91,23 +83,16 @@ class Bidirectional(BatchModel):
     def theory(self) -> Theory | None:
         return "bam" if isinstance(self.rule, Hebb) else None
 
-    def chosen(self, learned: Links) -> dict[str, Any]:
-        return {} if self.rule else {"rule": Projection.name}
-
     def learn(self, patterns: Sides) -> Links:
         inputs, outputs = patterns
         with single_threaded_blas:
             if isinstance(self.rule, Hebb):
                 divisor = self.rule.divisor(len(inputs), inputs.size)
-                there, back = (
-                    hebb_link(inputs, outputs, divisor),
-                    hebb_link(outputs, inputs, divisor),
-                )
+                there = hebb_link(inputs, outputs, divisor)
+                back = hebb_link(outputs, inputs, divisor)
             else:
-                there, back = (
-                    pseudo_inverse_link(inputs, outputs),
-                    pseudo_inverse_link(outputs, inputs),
-                )
+                there = pseudo_inverse_link(inputs, outputs)
+                back = pseudo_inverse_link(outputs, inputs)
             if self.rule is None:
                 _require_held(there.mapped(inputs.signs()) == outputs.signs(), "output", "input")
                 _require_held(back.mapped(outputs.signs()) == inputs.signs(), "input", "output")
@@ -115,9 +100,6 @@ class Bidirectional(BatchModel):
 
     def weights(self, links: Links) -> Link:
         return links.forward
-
-    def index(self, patterns: Sides, links: Links) -> BitIndex:
-        return BitIndex(patterns.inputs)
 
     def energy(self, states: Signs, links: Links) -> Floats:
         """y'Wx is the sum over the pairs of (x . input)(y . output), all in whole numbers."""
@@ -141,8 +123,7 @@ class Bidirectional(BatchModel):
         max_sweeps: int | None = None,
         record: bool = False,
     ) -> Runner:
-        limit, record = sweep_limit(max_sweeps), one_of("record", record, (False, True))
-        seeds, size = job.seeds(), links.sides.inputs.size
+        limit, seeds, size = sweep_limit(max_sweeps), job.seeds(), links.sides.inputs.size
         way = slice(None, None, -1 if from_outputs else 1)
 
         def sides(rows: Array) -> list[Array]:
@@ -162,7 +143,7 @@ class Bidirectional(BatchModel):
                 ends["energy"] = self.energy(ends["states"], links)
                 if record:
                     ends["energies"] = [self.energy(states, links) for states in ends["trajectory"]]
-            return sorted_out(links.whole, judge(BitIndex(links.whole), chunk.rows, ends))
+            return judge(BitIndex(links.whole), chunk.rows, ends)
 
         return Runner(run, min(max(2**19 // links.whole.size, 1), 2048))
 
@@ -211,12 +192,8 @@ class Reverberation:
         self._links, self._held, self._max_sweeps = links, held, max_sweeps
         self.layers, count = [cues[0].copy(), cues[1].copy()], len(cues[0])
         self.sweeps, self.periods = np.zeros(count, np.int64), np.zeros(count, np.int64)
-        self.status = np.empty(count, np.int8)
-        self.status.fill(LIMIT)
+        self.status = np.full(count, LIMIT, np.int8)
         self._binary, self._everyone = binary, np.arange(count)
-        self._clamped = held[0] is not None or held[1] is not None
-        self._most_sweeps = 0
-        """No run has had more."""
         self.recorder = Recorder() if record else None
         self._record(self._everyone)
 
@@ -230,7 +207,8 @@ class Reverberation:
             known = [layer != 0 for layer in self.layers]
             partial = [cells.any(axis=1) & ~cells.all(axis=1) for cells in known]
             self._relax(np.flatnonzero(partial[0] | partial[1]), known, None)
-        self._relax(self._everyone, self._held, None if self._clamped else stored)
+        is_free = self._held[0] is self._held[1] is None
+        self._relax(self._everyone, self._held, stored if is_free else None)
 
     def settle(self, seeds: Array) -> None:
         """Sweep until nothing changes. Cells still undecided are drawn, and their runs go on."""
@@ -258,8 +236,7 @@ class Reverberation:
         self.status[rows], due, done = LIMIT, rows, 0
         seen = np.zeros((len(self.sweeps), 1), np.uint64)
         while len(rows):
-            if self._most_sweeps >= self._max_sweeps:
-                spent = self.sweeps[rows] >= self._max_sweeps
+            if (spent := self.sweeps[rows] >= self._max_sweeps).any():
                 self._judge(rows[spent])
                 rows, due = rows[~spent], due[self.sweeps[due] < self._max_sweeps]
             changed = self._turn(1, due, self.layers[1])
@@ -286,10 +263,9 @@ class Reverberation:
 
     def _judge(self, rows: Array) -> None:
         """Runs that are out of sweeps may yet be at a fixed point."""
-        if len(rows):
-            self.status[rows] = FIXED_POINT
-            for side in (0, 1):
-                self.status[self._turn(side, rows, self.layers[side].copy())] = LIMIT
+        self.status[rows] = FIXED_POINT
+        for side in (0, 1):
+            self.status[self._turn(side, rows, self.layers[side].copy())] = LIMIT
 
     def _without_cycles(self, rows: Array, seen: Array, done: int) -> Array:
         periods = np.empty(len(rows), np.int64)
@@ -342,7 +318,6 @@ class Reverberation:
     def _count_sweep(self, rows: Array) -> None:
         check_interrupt()
         self.sweeps[rows] += 1
-        self._most_sweeps += 1
         self._record(rows)
 
     def _record(self, rows: Array) -> None:

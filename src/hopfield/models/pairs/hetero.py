@@ -19,13 +19,12 @@ from hopfield.core.threads import cached, single_threaded_blas
 from hopfield.core.wording import counted
 from hopfield.dynamics.descent import chunk_size, draw_undecided
 from hopfield.dynamics.plan import Plan
-from hopfield.models.base import BatchModel, Job, Runner
+from hopfield.models.base import Job, RuleModel, Runner
 from hopfield.models.pairs.links import Link, Sides, hebb_map, pseudo_inverse_link
 from hopfield.models.pairwise import Network, Pairwise
-from hopfield.rules.base import Rule
 from hopfield.rules.hebb import Hebb
 from hopfield.search.bits import BitIndex
-from hopfield.search.matches import compare, sorted_out
+from hopfield.search.matches import compare
 
 Correct: TypeAlias = Literal["input", "output", "both"] | None
 
@@ -43,10 +42,9 @@ class Layers(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Hetero(BatchModel):
+class Hetero(RuleModel):
     """`rule` is the correcting layers'. The map is Hebb's under his rule, and else exact."""
 
-    rule: Rule | None = None
     correct: Correct = "input"
 
     updates = Pairwise.updates
@@ -54,10 +52,6 @@ class Hetero(BatchModel):
 
     def __post_init__(self) -> None:
         one_of("correct", self.correct, ("input", "output", "both", None))
-
-    @property
-    def is_named(self) -> bool:
-        return self.rule is not None
 
     @property
     def default_update(self) -> str | None:
@@ -68,15 +62,9 @@ class Hetero(BatchModel):
         """The model of a correcting layer."""
         return Pairwise(self.rule, self.rule.units if self.rule else "bipolar")
 
-    def chosen(self, learned: Layers) -> dict[str, Any]:
-        return self.layer.chosen(None)
-
     def learn(self, patterns: Sides) -> Layers:
         _refuse_contradictions(patterns)
-        networks = (
-            self._network(patterns.inputs, "input"),
-            self._network(patterns.outputs, "output"),
-        )
+        networks = tuple(map(self._network, patterns, ("input", "output")))
         return Layers(patterns, self._link(patterns), networks)
 
     def kept(self, layers: Layers) -> Contents:
@@ -95,14 +83,10 @@ class Hetero(BatchModel):
     def weights(self, layers: Layers) -> Link:
         return layers.link
 
-    def index(self, patterns: Sides, layers: Layers) -> BitIndex:
-        return BitIndex(patterns.inputs)
-
     def energy(self, states: Signs, layers: Layers) -> Floats:
         raise InputError("a one-way map has no energy; ask its input_layer or output_layer")
 
     def runner(self, layers: Layers, job: Job, **options: Any) -> Runner:
-        one_of("record", options.get("record", False), (False, True))
         Plan.checked(1, **options)
         first, second = layers.networks
         drawn = job.streams(2 * job.probes if first else job.probes)
@@ -122,14 +106,11 @@ class Hetero(BatchModel):
             outputs = (
                 clean_up.run(Chunk(mapped, None, chunk.part)) if clean_up else _untouched(mapped)
             )
-            ends, settled = (
-                _matched(layers, inputs["states"], outputs["states"]),
-                inputs["status"] == FIXED_POINT,
-            )
+            ends = _matched(layers, inputs["states"], outputs["states"])
             ends["states"] = np.concatenate([inputs["states"], outputs["states"]], axis=1)
             ends["sweeps"] = inputs["sweeps"] + outputs["sweeps"]
             for name in ("status", "period"):
-                ends[name] = np.where(settled, outputs[name], inputs[name])
+                ends[name] = np.where(inputs["status"] == FIXED_POINT, outputs[name], inputs[name])
             if options.get("record"):
                 ends["trajectory"] = _trajectory(layers.link, inputs, outputs)
             return ends
@@ -182,10 +163,7 @@ class Hetero(BatchModel):
 def _matched(layers: Layers, inputs: Signs, outputs: Signs) -> Columns:
     """The output is judged. Of the pairs that share it, the one with the nearest input is meant."""
     sides, (first, second) = layers.sides, layers.networks
-    ends, groups = (
-        sorted_out(sides.outputs, compare(sides.outputs, outputs)),
-        sides.outputs.first_copies,
-    )
+    ends, groups = compare(sides.outputs, outputs), sides.outputs.first_copies
     overlaps = BitIndex(sides.inputs).overlaps(inputs)
     own = np.where(groups == groups[ends["nearest"], None], overlaps, -np.inf)
     # A short code is often a stored one by chance, so the input must bear it out.

@@ -1,1 +1,0 @@
-"""The memory of sequences: a cue brings back what followed it."""
