@@ -21,6 +21,8 @@ from hopfield.kernels.compiled import helper, summing_helper
 
 EUCLIDEAN, DOT, COSINE, MANHATTAN = range(4)
 
+_PARALLEL = ROUNDING**2
+"""Up to this cost, only rounding parts two directions."""
 _LEAST = float(np.finfo(float).tiny)
 _INFINITY = int(np.float64(np.inf).view(np.int64))
 
@@ -68,7 +70,7 @@ class Nearest(NamedTuple):
     def are_tied(self, kind: int) -> Array:
         """Whether only rounding parts each state's best two."""
         cost, next_cost = self.cost.T
-        slack = ROUNDING * abs(cost) + (ROUNDING**2 if kind == COSINE else 0)
+        slack = ROUNDING * abs(cost) + (_PARALLEL if kind == COSINE else 0)
         return np.asarray(next_cost - cost <= slack)
 
 
@@ -111,8 +113,9 @@ def cost_of(measure: Measure, index: int, state: Floats) -> float:
     own, other = _squares(pattern, state, scale)
     if own == 0 or other == 0:
         return 1.0
-    # The same as 1 - cosine, but with all its digits when the angle is small, and 0 for a copy.
-    return half_square(pattern, state, scale / math.sqrt(own), math.sqrt(own / other))
+    # The same as 1 - cosine, but with all its digits when the angle is small.
+    cost = half_square(pattern, state, scale / math.sqrt(own), math.sqrt(own / other))
+    return 0.0 if cost <= _PARALLEL else cost
 
 
 @helper

@@ -1,11 +1,11 @@
 """Filling a row's holes, and classifying it, by one step of attention over a table.
 
 A hole becomes the sum of p x over the rows x that have its column, with p a softmax over just them.
-A class's probability is the total p of its rows. The table may have holes, and a unit for each
-column.
+A class's probability is the total p of its rows.
 
-Each column is divided by its standard deviation or its range, and then all by one number, which
-makes their mean variance 1. Over the n cells that a probe s and a row x both have,
+The table may have holes, and a unit for each column. Each column is divided by its standard
+deviation or its range, and then all by one number, which makes their mean variance 1. Over the n
+cells that a probe s and a row x both have,
 
     d^2 = (sum of (x - s)^2 + 2 k) / (n + k)        p = softmax(-beta d)
 
