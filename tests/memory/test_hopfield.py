@@ -150,7 +150,7 @@ def test_a_huge_network_recalls_but_refuses_its_matrix():
         (lambda: hf.Hopfield(TWO).recall(TWO, rng=-1), "rng="),
         (
             lambda: hf.Hopfield(TWO, rule="hebb").recall(TWO, temperature=1, max_sweeps=1),
-            r'Hebb\(scale="neurons"\)',
+            'rule="hebb:scale=neurons"',
         ),
     ],
 )
