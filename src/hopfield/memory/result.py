@@ -308,7 +308,8 @@ class Result:
         if self.alignment is not None:
             verdict += f", after undoing {self.alignment}"
         if ends["ambiguous"].item():
-            verdict += f", though the probe was equally near {closest} and {rival}"
+            tied = (closest, rival) if ends["closest"] < ends["rival"] else (rival, closest)
+            verdict += f", though the probe was equally near {' and '.join(tied)}"
         elif self.index >= 0 and self.index != ends["closest"].item():
             verdict += f", though the probe was nearer to {closest}"
         elif self.match == "similar":
