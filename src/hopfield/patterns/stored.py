@@ -114,9 +114,7 @@ class BinaryPatterns(Patterns):
     @classmethod
     def none(cls, shape: Shape, coding: Coding) -> Self:
         """No patterns, as in a network from weights."""
-        size = math.prod(shape)
-        rows = Bits(pack(np.empty((0, size), bool)), size)
-        return cls(rows, shape, Labels.read(None, 0), None, coding)
+        return replace(cls.read([], shape=shape), coding=coding)
 
     def numbers(self, rows: slice | Array) -> Array:
         return self.rows.signs(rows)
@@ -131,15 +129,18 @@ class BinaryPatterns(Patterns):
         is_batch(array, self.shape, "the new pattern")
         new, words = self.read(array, labels, self.shape, name), self.rows.words
         # Patterns of only 1s have not yet shown what their off is.
-        undecided = self.coding.off == -1 or not len(words)
+        undecided = (self.coding.off == -1 or not len(words)) and len(new) > 0
         undecided = undecided and all(np.bitwise_count(row).sum() == self.size for row in words)
         return replace(
-            self,
+            self.headed(None if len(self) else header),
             rows=Bits(grown(words, new.rows.words), self.size),
             coding=new.coding if undecided else self.coding,
-            header=self.header if len(self) else self.header or header,
             labels=self.labels.joined(new.labels),
         )
+
+    def headed(self, header: Header | None) -> Self:
+        """With the names of the table that they came in, if any."""
+        return replace(self, header=header.fitting(self.size)) if header else self
 
     def subset(self, kept: Array) -> Self:
         rows, labels = self.rows[kept], Labels(self.labels.values[kept])
@@ -157,10 +158,8 @@ class BinaryPatterns(Patterns):
     @classmethod
     def from_contents(cls, contents: Contents) -> Self:
         """The inverse of `to_contents`."""
-        words, shape = (
-            np.ascontiguousarray(contents["bits"]).view("<u8"),
-            as_shape(contents["shape"]),
-        )
+        words = np.ascontiguousarray(contents["bits"]).view("<u8")
+        shape = as_shape(contents["shape"])
         size, coding = math.prod(shape), Coding(**contents["coding"])
         if words.shape != (len(words), -(-size // 64)):
             raise InputError("its patterns do not fit their shape")
@@ -231,10 +230,8 @@ class RealPatterns(Patterns):
         return array
 
     def _with(self, stack: Array, labels: Any, header: Header | None) -> Self:
-        size, itemsize = (
-            self.rows.shape[1],
-            max(stack.itemsize, bool(len(self)) * self.rows.itemsize),
-        )
+        size = self.rows.shape[1]
+        itemsize = max(stack.itemsize, bool(len(self)) * self.rows.itemsize)
         require_room((self.rows.size + stack.size) * min(itemsize, 8), "these patterns", _TOO_MANY)
         stack = stack.astype(np.float64) if stack.itemsize > 8 else stack
         low, high = range_of(stack)

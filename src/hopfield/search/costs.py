@@ -15,11 +15,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hopfield.core.aliases import Array, Floats
+from hopfield.core.runs import Columns
 from hopfield.core.weights import ROUNDING
 from hopfield.kernels.compiled import helper, summing_helper
 
 EUCLIDEAN, DOT, COSINE, MANHATTAN = range(4)
 
+_PARALLEL = ROUNDING**2
+"""Up to this cost, only rounding parts two directions."""
 _LEAST = float(np.finfo(float).tiny)
 _INFINITY = int(np.float64(np.inf).view(np.int64))
 
@@ -58,10 +61,17 @@ class Nearest(NamedTuple):
         """Give some states the entries of `other`."""
         self.index[rows], self.cost[rows], self.copies[rows] = other[:3]
 
-    def best_two(self) -> tuple[Array, Array]:
-        """The leaders and the runners-up. With no other pattern, the runner-up is the leader."""
-        first, second = self.index[:, 0], self.index[:, 1]
-        return first.copy(), np.where(second < 0, first, second)
+    def leading(self, kind: int) -> Columns:
+        """Each state's `closest` pattern and its `rival`; itself, if there is no other."""
+        first, second = self.index.T
+        rival = np.where(second < 0, first, second)
+        return Columns(closest=first.copy(), rival=rival, ambiguous=self.are_tied(kind))
+
+    def are_tied(self, kind: int) -> Array:
+        """Whether only rounding parts each state's best two."""
+        cost, next_cost = self.cost.T
+        slack = ROUNDING * abs(cost) + (_PARALLEL if kind == COSINE else 0)
+        return np.asarray(next_cost - cost <= slack)
 
 
 @helper
@@ -104,16 +114,8 @@ def cost_of(measure: Measure, index: int, state: Floats) -> float:
     if own == 0 or other == 0:
         return 1.0
     # The same as 1 - cosine, but with all its digits when the angle is small.
-    return _half_chord(pattern, scale / math.sqrt(own), state, scale / math.sqrt(other))
-
-
-@summing_helper
-def root_mean_square(pattern: Array, state: Floats, scale: float) -> float:
-    """The distance over the known cells, in the patterns' own units."""
-    known = 0
-    for cell in range(len(state)):
-        known += state[cell] == state[cell]
-    return math.sqrt(2 * half_square(pattern, state, scale) / known) / scale
+    cost = half_square(pattern, state, scale / math.sqrt(own), math.sqrt(own / other))
+    return 0.0 if cost <= _PARALLEL else cost
 
 
 @helper
@@ -147,14 +149,14 @@ def _squares(pattern: Array, state: Floats, scale: float) -> tuple[float, float]
 
 
 @summing_helper
-def half_square(pattern: Array, state: Floats, scale: float) -> float:
+def half_square(pattern: Array, state: Floats, scale: float, stretch: float = 1.0) -> float:
     total = 0.0
     for cell in range(len(state)):
-        apart = offset(pattern[cell], state[cell], scale)
+        apart = offset(pattern[cell], stretch * state[cell], scale)
         total += apart * apart if apart == apart else 0.0
     # Beside a huge pattern, the square of a small difference can underflow.
     for cell in range(0 if total else len(state)):
-        total = _LEAST if abs(np.float64(pattern[cell]) - state[cell]) > 0 else total
+        total = _LEAST if abs(np.float64(pattern[cell]) - stretch * state[cell]) > 0 else total
     return total / 2
 
 
@@ -167,15 +169,6 @@ def _absolute(pattern: Array, state: Floats, scale: float) -> float:
     return total
 
 
-@summing_helper
-def _half_chord(pattern: Array, shrink: float, state: Floats, other_shrink: float) -> float:
-    total = 0.0
-    for cell in range(len(state)):
-        apart = _scaled(pattern[cell], shrink) - _scaled(state[cell], other_shrink)
-        total += apart * apart if apart == apart else 0.0
-    return total / 2
-
-
 @helper
 def _scaled(value: Any, scale: float) -> float:
     return np.float64(value) * scale
@@ -184,9 +177,3 @@ def _scaled(value: Any, scale: float) -> float:
 @helper
 def offset(value: float, origin: float, scale: float) -> float:
     return (np.float64(value) - origin) * scale
-
-
-@helper
-def are_tied(kind: int, cost: float, next_cost: float) -> bool:
-    """Whether only rounding parts these two."""
-    return next_cost - cost <= ROUNDING * abs(cost) + (ROUNDING**2 if kind == COSINE else 0)
