@@ -12,7 +12,7 @@ demo: .venvs/demo/ready
 	.venvs/demo/bin/hopfield demo
 
 test: .venvs/test/ready
-	.venvs/test/bin/pytest
+	.venvs/test/bin/pytest --numprocesses auto --maxprocesses 4
 
 # The PyTorch layers, with their docstrings, page and example. `make test` leaves them out.
 test-nn: .venvs/test-nn/ready

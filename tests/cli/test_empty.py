@@ -10,7 +10,8 @@ import hopfield as hf
 @pytest.mark.parametrize("kind", [hf.Hopfield, hf.ModernHopfield])
 def test_an_empty_memory_is_no_network_from_weights(cli, tmp_path, kind):
     kind([[1, -1, 1]], ["a"]).save(tmp_path / "m.npz")
-    assert cli("forget", "m.npz", "a").stdout == "m.npz: forgot 1; now 0 patterns of 3\n"
+    said = cli("forget", "m.npz", "a").stdout
+    assert said == "m.npz: forgot 1; now 0 patterns of 3; the memory is empty\n"
     for command, *options in (["check"], ["info", "--patterns", "a.csv"], ["forget", "a"]):
         assert "empty" in cli(command, "m.npz", *options, ok=False).stderr
     (tmp_path / "b.csv").write_text("b,1,1,-1")

@@ -346,3 +346,9 @@ def test_each_probe_has_its_own_weights_after_the_batch_has_shown_all():
     out = hf.ModernHopfield(rows, beta=0.3).recall(rows[:4])
     for each in out, pickle.loads(pickle.dumps(out)):
         assert (each.weights.shape, each[1].weights.shape) == ((4, 6), (6,))
+
+
+@pytest.mark.parametrize("dtype", [np.int64, np.uint64])
+def test_whole_numbers_past_float64_come_back_unchanged(dtype):
+    rows = np.random.default_rng(0).integers(2**60, 2**62, (5, 4)).astype(dtype)
+    assert hf.store(rows).recall(rows).states.tolist() == rows.tolist()

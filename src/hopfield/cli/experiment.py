@@ -43,7 +43,7 @@ def experiment(
     temperatures: Annotated[List, _several(help="For the phase diagram.")] = None,
     model: Annotated[List, _several(help=f"{shared.choices(KINDS)}.")] = None,
     rule: Annotated[
-        List, _several(help=f"{shared.RULES}; default is the model's own. If not given, hebb.")
+        List, _several(help=f"{shared.RULES}; hebb if not given. 'default' is the model's own.")
     ] = None,
     degree: Annotated[List, _several(help="Of a dense memory: exp, or 2 and up.")] = None,
     update: Annotated[List, _several(help=f"{shared.UPDATES}.")] = None,

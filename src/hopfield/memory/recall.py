@@ -100,7 +100,12 @@ class Probes:
 
     def decode(self, ends: Columns) -> None:
         """Put the states in the probes' shape and the patterns' coding."""
-        ends["states"] = self.codec.decode(ends["states"]).reshape(-1, *self.shape)
+        ends["states"] = states = self.codec.decode(ends["states"]).reshape(-1, *self.shape)
+        low, high = self.cued.number_range
+        if max(-low, high) >= 2**53 and states.dtype.kind in "iu":
+            # A run's float64 rounds such whole numbers, so the patterns supply their own.
+            own = self.cued.values(ends["nearest"]).reshape(states.shape)
+            np.copyto(states, own, where=own.astype(float) == states.astype(float))
         if "trajectory" in ends:
             ends["trajectory"] = decoded_runs(ends["trajectory"], self.codec.decode, self.shape)
 

@@ -28,7 +28,7 @@ class Hebb(WeightsOnly):
         self_connections: keep the diagonal, w_ii > 0, which holds each unit where it is.
         decay: the share of the sum that is lost before each new pattern is added. The network then
             keeps its latest patterns, however many came before: most of them, about 0.05 N, at a
-            decay near 8.4 / N (Mezard, Nadal and Toulouse 1986).
+            decay near 8.4 / N.
 
     Example:
         >>> rule = hf.rules.Hebb(scale="none")

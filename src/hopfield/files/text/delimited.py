@@ -224,7 +224,7 @@ def table_of_numbers(path: Path, lines: list[str], separator: str) -> TextTable:
         if any(cells) and _is_row(cells, separator, width) and not is_sizes:
             return _table(path, lines, separator, samples, [], -1, start)
     raise NoDataError(
-        f"{path}: has no grid or table of numbers, such as 1,-1,0.5 on each line; "
+        f"{path}: has no grid or table of numbers, such as 1,-1,0.5 on each line, with no units; "
         "if numbers name its columns, give header=True"
     )
 

@@ -45,6 +45,7 @@ _FORM = (
     f"a drawing has rows of one width in two marks, with {UNKNOWN} for an unknown cell, "
     "and no legend or other line but its sizes and labels"
 )
+_NOTHING = "has no grid or table of patterns; a table's cells are plain numbers, with no units"
 
 
 class Symbols(NamedTuple):
@@ -260,7 +261,7 @@ def _widths(layout: TextLayout) -> Counter[int]:
 def _without_false_rows(layout: TextLayout, visible: str) -> TextLayout:
     """Labels such as `X` and `1`, and headers such as `10 10`, are made of symbols too."""
     if not layout.blocks:
-        raise NoDataError(f"{layout.path}: has no grid or table of patterns")
+        raise NoDataError(f"{layout.path}: {_NOTHING}")
     widths = _widths(layout)
     width = max(widths, key=lambda size: size * widths[size])
     fixed = len(visible) == 2 or (
@@ -278,7 +279,7 @@ def _without_false_rows(layout: TextLayout, visible: str) -> TextLayout:
             if kinds[at] == ROW and len(label := layout.lines[at]) < 3 and label.isalnum():
                 kinds[at] = CAPTION
     if ROW not in kinds or 3 * kinds.count(ROW) < kinds.count(CAPTION) - 20:
-        raise NoDataError(f"{layout.path}: has no grid or table of patterns")
+        raise NoDataError(f"{layout.path}: {_NOTHING}")
     return replace(layout, kinds="".join(kinds))
 
 
