@@ -1,5 +1,7 @@
 """Telling a noisy copy from a look-alike and a stranger, before any search."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +13,7 @@ from sklearn import datasets
 
 import hopfield as hf
 from hopfield.restoring import evidence
+from hopfield.restoring.coincidence import cell_hashes, coincidences
 from hopfield.restoring.verdict import Strangers, p_value
 from hopfield.search.space import Space
 
@@ -202,3 +205,63 @@ def test_the_verdict_says_when_the_probe_was_as_near_or_nearer_to_another():
     astray = (out.index >= 0) & (overlaps[range(500), out.index] < overlaps.max(axis=1))
     assert_array_equal(["nearer to" in each for each in out.verdict()], astray & ~out.ambiguous)
     assert (astray & ~out.ambiguous).any()
+
+
+@pytest.mark.parametrize("factor", [1000, 1 / 1000])
+def test_an_outlying_row_does_not_hide_other_units(factor):
+    rows = datasets.load_breast_cancer().data[:200]
+    assert set(hf.store(rows).recall(rows * factor).match) == {"unfamiliar"}
+
+
+def test_a_noisy_copy_of_a_row_of_zeros_is_in_the_same_units():
+    rows = np.arange(20.0)[:, None] * [1, 2]
+    assert hf.store(rows).recall([0.01, -0.01]).index == 0
+
+
+@pytest.mark.parametrize("level", ["0.05", -0.1, 2, np.nan])
+def test_a_bad_level_is_told_the_range(level):
+    with pytest.raises(hf.InputError, match="reject= must be a number from 0 to 1"):
+        hf.store([[1.5, 2, 3]], reject=level)
+
+
+def test_a_similar_cue_gives_its_output_and_plays_its_sequence():
+    letters, codes = hf.letters(32)[0], hf.random_patterns(17, 64, rng=0)
+    for kind in hf.BAM, hf.HeteroMemory:
+        out = kind(letters[:17], codes).recall(letters[17], rng=0)
+        assert (out.match, out.outputs.tolist()) == ("similar", codes[15].tolist())
+    out = hf.SequenceMemory(letters[:17]).recall(letters[17], rng=0)
+    assert (out.match, out.length) == ("similar", 1)
+    assert_array_equal(out.frames[0], letters[16])
+
+
+def test_a_long_strip_is_not_searched_as_a_picture():
+    assert [evidence.strides_of((16, width)).down for width in (1600, 1601)] == [1600, 0]
+
+
+def test_coincidences_count_the_twins_in_the_known_cells():
+    random = np.random.default_rng(0)
+    rows = np.unique(random.integers(-1, 3, (40, 6)), axis=0)
+    masks = random.random((300, 6)) < 0.5
+    pairs = [a == b for a, b in itertools.combinations(rows, 2)]
+    twins = np.array([np.mean([pair[mask].all() for pair in pairs]) for mask in masks])
+    found = coincidences(cell_hashes(np.vstack([rows, rows[:5]])), masks, 7)
+    assert np.allclose(found, 1 - (1 - twins) ** 7)
+
+
+def test_a_new_row_that_equals_a_stored_one_in_two_cells_is_no_copy():
+    from sklearn.datasets import load_iris
+
+    rows = np.random.default_rng(0).permutation(load_iris().data)
+    memory, probes = hf.store(rows[:100]), rows[100:].copy()
+    probes[:, 2:] = np.nan
+    assert np.mean(memory.recall(probes).match == "stored") <= 0.05
+    reals = np.random.default_rng(0).normal(size=(100, 4))
+    probes = np.where([True, True, False, False], reals, np.nan)
+    assert set(hf.store(reals).recall(probes).match) == {"stored"}
+
+
+def test_a_few_known_bits_make_no_copy():
+    random = np.random.default_rng(0)
+    memory = hf.DenseMemory(random.choice([-1, 1], (30, 256)))
+    probes = random.choice([-1, 1], (200, 256)) * (np.arange(256) < 5)
+    assert "stored" not in memory.recall(probes, rng=0).match

@@ -43,7 +43,7 @@ def experiment(
     temperatures: Annotated[List, _several(help="For the phase diagram.")] = None,
     model: Annotated[List, _several(help=f"{shared.choices(KINDS)}.")] = None,
     rule: Annotated[
-        List, _several(help=f"{shared.RULES}; default is the model's own. If not given, hebb.")
+        List, _several(help=f"{shared.RULES}; hebb if not given. 'default' is the model's own.")
     ] = None,
     degree: Annotated[List, _several(help="Of a dense memory: exp, or 2 and up.")] = None,
     update: Annotated[List, _several(help=f"{shared.UPDATES}.")] = None,
@@ -62,7 +62,7 @@ def experiment(
     threshold: Annotated[float | None, Option(help="The overlap that counts as retrieved.")] = None,
     max_sweeps: Annotated[int | None, Option(help="Bounds each recall.")] = None,
     seed: Annotated[int, Option(help="The same seed gives the same table.")] = 0,
-    jobs: Annotated[int | None, Option(help="By default, all cores.")] = None,
+    jobs: shared.Cores = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's cluster.")
     ] = None,

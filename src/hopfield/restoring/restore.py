@@ -3,8 +3,8 @@
 Most probes are a pattern plus plain noise, which is the network's job. Nothing here changes them.
 """
 
+import math
 from collections.abc import Callable
-from numbers import Real
 from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
@@ -17,6 +17,7 @@ from hopfield.core.threads import cached, check_interrupt, in_chunks
 from hopfield.patterns.stored import Patterns
 from hopfield.restoring.aligner import Aligner
 from hopfield.restoring.alignment import Alignment, LinedUp
+from hopfield.restoring.coincidence import cell_hashes, coincidences
 from hopfield.restoring.evidence import (
     FEWEST_CELLS,
     OTHER_UNITS,
@@ -39,11 +40,11 @@ from hopfield.restoring.verdict import (
 from hopfield.search.bits import BitIndex
 from hopfield.search.costs import COSINE
 from hopfield.search.judging import Index
-from hopfield.search.matches import sorted_out
 from hopfield.search.reals import RealIndex
 
 _CELLS_A_GROUP = 2**15
 _SEARCHES_A_GROUP = 8
+"""Pictures that are lined up share one second run, so long as they are small."""
 _STRANGERS, _STRANGERS_CELLS = 200, 2**22
 """So many stored patterns are scored against the rest, or fewer if they are large."""
 _RECORDS = ("trajectory", "output_trajectory", "energies", "times")
@@ -70,10 +71,10 @@ class Restoring(NamedTuple):
             return self
         if one_of("align", align, (None, False, True, "keypoints")) == "keypoints":
             opencv()
-        if isinstance(reject, Real) and not isinstance(reject, bool):
-            reject = real_number("reject", reject, most=1)
+        if isinstance(reject, bool | np.bool_):
+            reject = bool(reject)
         elif reject is not None:
-            reject = bool(one_of("reject", reject, (False, True)))
+            reject = real_number("reject", reject, most=1)
         return Restoring(
             self.align if align is None else "keypoints" if align == "keypoints" else bool(align),
             self.reject if reject is None else reject,
@@ -117,6 +118,12 @@ class Restorer:
             leaders, rivals = np.where(differ, [ends["nearest"], leaders], [leaders, rivals])
         found = self._weighed(cells, leaders, rivals, self._family)
         ends.update(doubt=found["doubt"], p_value=found["p_value"])
+        if not found["p_value"].all():
+            # A probe may equal a pattern in a few known cells by coincidence.
+            known = cells != 0 if isinstance(self._index, BitIndex) else cells == cells
+            is_few = known.sum(axis=1) < min(FEWEST_CELLS, self._patterns.size)
+            if len(rows := np.flatnonzero(is_few & (found["p_value"] == 0))):
+                ends["p_value"][rows] = coincidences(self._hashes, known[rows], len(self._patterns))
 
     def restore(
         self,
@@ -163,6 +170,14 @@ class Restorer:
         return Aligner(self._patterns, self._kept)
 
     @cached
+    def _hashes(self) -> Array:
+        """Of a sample with 50 pairs for each pattern, where one pair of twins is a chance of 2%."""
+        count = len(self._patterns)
+        wanted = min(count, math.isqrt(100 * count), _STRANGERS_CELLS // self._patterns.size)
+        places = np.random.default_rng(0).choice(count, wanted, replace=False)
+        return cell_hashes(self._patterns.numbers(places))
+
+    @cached
     def _family(self) -> Family:
         index, patterns = self._index, self._patterns
         space = None if isinstance(index, BitIndex) else index.space
@@ -195,7 +210,7 @@ class Restorer:
         return {
             "strangers": Strangers.of(found["score"][leaders != rivals]),
             "trusts_noise": bool(np.sum(found["p_value"] <= LEVEL) <= LEVEL * len(rows)),
-            "spacing": float(found["mean_square"].max(initial=0)),
+            "spacing": float(np.median(found["mean_square"])) if len(rows) else 0.0,
         }
 
     def _weighed(self, cells: Array, leaders: Array, rivals: Array, family: Family) -> Columns:
@@ -218,6 +233,7 @@ class Restorer:
         if isinstance(self._index, BitIndex):
             found = self._index.closest(cells := -cues.cells(rows))
             doubt = self._weighed(cells, found["closest"], found["rival"], self._family)["doubt"]
+            # Twice as many cells side with the inverse as against it.
             is_mostly = self._index.distances(cells, found["closest"]) < 1 / 3
             is_mostly &= (doubt == PATCHES) & (ends["match"][rows] == INVERSE)
             is_inverse[rows] = (doubt == NO_DOUBT) | is_mostly
@@ -225,11 +241,7 @@ class Restorer:
 
     def _spare_mixtures(self, ends: Columns, rows: Array) -> None:
         """A mixture of pictures differs from each of them in patches, and is no stranger."""
-        match = ends["match"][rows]
-        if "packed" in ends and isinstance(self._index, BitIndex):
-            some = Columns(match=match, packed=ends["packed"][rows])
-            match = sorted_out(self._index.patterns, some)["match"]
-        ends["doubt"][rows[match == MIXTURE]] = NO_DOUBT
+        ends["doubt"][rows[ends["match"][rows] == MIXTURE]] = NO_DOUBT
 
     def _lined_up(self, cells: Array, closest: int, by_keypoints: bool) -> LinedUp | None:
         check_interrupt()

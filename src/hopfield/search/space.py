@@ -16,6 +16,7 @@ from hopfield.core.rows import grown, range_of
 from hopfield.core.threads import Lock, cached, interruptible_slices
 from hopfield.kernels.compiled import kernel, summing_helper
 from hopfield.search import sketch
+from hopfield.search.bits import KEPT_IN_ORDER
 from hopfield.search.costs import (
     COSINE,
     DOT,
@@ -25,8 +26,8 @@ from hopfield.search.costs import (
     Nearest,
     consider,
     cost_of,
+    half_square,
     offset,
-    root_mean_square,
 )
 
 Similarity: TypeAlias = Literal["euclidean", "dot", "cosine", "manhattan"]
@@ -38,6 +39,9 @@ _TILE_ROWS = 2048
 _FEWEST_STATES = 4
 _FEWEST_PATTERNS = 24
 """With fewer states or patterns than these, exact costs are quicker than estimates."""
+_MOST_OCTAVES = 450
+"""A probe that is further than this from the patterns' size has a square that no float holds."""
+_TOO_FAR = "probe is too far from the patterns to measure; check its units"
 
 _sketching = Lock()
 
@@ -76,6 +80,7 @@ class Space:
         self._exponent = -max(math.frexp(extent)[1], -1000)
         self.scale = 2.0**self._exponent
         self.rows, self.kind, self.measure = rows, kind, Measure(rows, self.scale, kind)
+        self._tile_rows = min(_TILE_CELLS // rows.shape[1] + 1, _TILE_ROWS)
         self._begun: tuple[sketch.Sketch, int] | None = None if before is None else before._begun
         """A sketch of the first so many rows."""
 
@@ -89,11 +94,12 @@ class Space:
         estimate: Estimate | None = None,
     ) -> Nearest:
         """The exact best `count` for each state; with `only_ties`, just the first's equals."""
-        if (
-            self.kind == COSINE
-            and ((states == 0).any(axis=1) & ~(abs(states) > 0).any(axis=1)).any()
-        ):
-            raise InputError('a probe that is all 0 has no direction; use similarity="euclidean"')
+        if self.kind == COSINE:
+            self._require_directions(states)
+        if count > KEPT_IN_ORDER and not distinct:
+            index = (costs := self.all_costs(states)).argsort(axis=1, kind="stable")[:, :count]
+            costs = np.take_along_axis(costs, index, axis=1)
+            return _measured(Nearest(index, costs, np.ones(len(states), int), distinct))
         found = Nearest.unsought(len(states), count, distinct)
         if estimate is None and sketch.suits(self.measure, len(states) < _FEWEST_STATES):
             if len(left := sketch.search(self.measure, self._sketch, states, found, only_ties)):
@@ -113,10 +119,10 @@ class Space:
             fewer._sketch = self._sketch
         return fewer
 
-    def distances(self, states: Floats, rows: Array, indices: Array) -> Floats:
-        """The root mean square, over the known cells, from these states to these patterns."""
-        distances = np.empty(len(rows))
-        _distances(self.measure, states, rows, indices, distances)
+    def distances(self, states: Floats, indices: Array) -> Floats:
+        """The root mean square, over the known cells, from each state to its own pattern."""
+        distances = np.empty(len(states))
+        _distances(self.measure, states, indices, distances)
         return distances
 
     @np.errstate(over="ignore", under="ignore")
@@ -176,10 +182,9 @@ class Space:
 
     def tiles(self, dtype: Any) -> Iterator[tuple[slice, Array, Array]]:
         """The patterns, centred and scaled, with their squared lengths; a few at a time."""
-        parts = self._parts()
         most = min(self._tile_rows, len(self.rows))
         room, squares = np.empty((most, self.rows.shape[1]), dtype), np.empty(most, dtype)
-        for part in parts:
+        for part in self._parts():
             rows = self.rows[part]
             _place(rows, self.centre, self.scale, room, squares)
             yield part, room[: len(rows)], squares[: len(rows)]
@@ -210,9 +215,14 @@ class Space:
     ) -> Nearest:
         for tile in self.estimates(states, np.float32) if estimate is None else [estimate]:
             _narrow(self.measure, states, tile, found)
-        if np.count_nonzero(np.isfinite(found.cost[:, 0])) < len(states):
-            raise InputError("probe is too far from the patterns to measure; check its units")
-        return found
+        return _measured(found)
+
+    def _require_directions(self, states: Floats) -> None:
+        largest = np.fmax.reduce(abs(states), axis=1)
+        if (largest == 0).any():
+            raise InputError('a probe that is all 0 has no direction; use similarity="euclidean"')
+        if (abs(np.log2(largest) + self._exponent) > _MOST_OCTAVES).any():
+            raise InputError(_TOO_FAR)
 
     @cached
     def _sketch(self) -> sketch.Sketch:
@@ -225,19 +235,24 @@ class Space:
         self._begun = own, len(self.rows)
         return own
 
-    @cached
-    def _tile_rows(self) -> int:
-        return int(min(_TILE_CELLS // self.rows.shape[1] + 1, _TILE_ROWS))
-
     def _parts(self) -> Iterator[slice]:
         return interruptible_slices(len(self.rows), self._tile_rows)
 
 
+def _measured(found: Nearest) -> Nearest:
+    if not np.isfinite(found.cost[:, 0]).all():
+        raise InputError(_TOO_FAR)
+    return found
+
+
 @kernel
-def _distances(measure: Measure, states: Floats, rows: Array, indices: Array, out: Floats) -> None:
-    for place in range(len(out)):
-        pattern, state = measure.rows[indices[place]], states[rows[place]]
-        out[place] = root_mean_square(pattern, state, measure.scale)
+def _distances(measure: Measure, states: Floats, indices: Array, out: Floats) -> None:
+    for row in range(len(states)):
+        state, known = states[row], 0
+        for cell in range(len(state)):
+            known += state[cell] == state[cell]
+        square = 2 * half_square(measure.rows[indices[row]], state, measure.scale)
+        out[row] = math.sqrt(square / known) / measure.scale
 
 
 @kernel
