@@ -256,3 +256,11 @@ def test_a_tiff_that_has_lost_its_last_page_is_an_error(saved, tmp_path):
         end = whole.pages[1].offset
     with pytest.raises(hf.InputError, match="damaged"):
         hf.read_patterns(saved(path.read_bytes()[:end], "b.tif"))
+
+
+@pytest.mark.parametrize("mode", ["LA", "RGBA"])
+def test_a_white_drawing_on_a_transparent_ground_is_ink(tmp_path, mode):
+    ink = hf.letters(16)[0][0]
+    levels = np.dstack([np.full(ink.shape, 255), 255 * ink]).astype(np.uint8)
+    Image.fromarray(levels).convert(mode).save(tmp_path / "a.png")
+    assert np.array_equal(hf.read_patterns(tmp_path / "a.png").values[0], ink)

@@ -265,3 +265,10 @@ def test_a_few_known_bits_make_no_copy():
     memory = hf.DenseMemory(random.choice([-1, 1], (30, 256)))
     probes = random.choice([-1, 1], (200, 256)) * (np.arange(256) < 5)
     assert "stored" not in memory.recall(probes, rng=0).match
+
+
+@pytest.mark.parametrize("noise", [0.2, 0.3])
+def test_flipped_cells_are_plain_noise_to_a_modern_memory_too(noise):
+    letters = hf.letters()[0]
+    out = hf.ModernHopfield(letters).recall(hf.corrupt(letters, noise, rng=0))
+    assert out.index.tolist() == list(range(26))

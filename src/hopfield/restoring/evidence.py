@@ -76,6 +76,7 @@ class Family(NamedTuple):
     Attributes:
         size: the cells in each, and `varied` those of them that are compared.
         has_units: False if only a probe's direction counts.
+        has_two_values: whether they are binary, even if they are compared as real numbers.
         trusts_noise: whether few of them pass for another plus plain noise.
         spacing: the median mean square by which one differs from its nearest. Near 0, a probe that
             is no further off may be of any size in the same units.
@@ -91,6 +92,7 @@ class Family(NamedTuple):
     strangers: Strangers
     trusts_noise: bool = True
     spacing: float = 0.0
+    has_two_values: bool = False
 
 
 @functools.lru_cache(64)
@@ -164,7 +166,9 @@ def _judge(sums: Floats, family: Family, has_rival: bool, out: Floats) -> None:
     patchiness = max(across, _patchiness(sums[_DOWN:], sx / xx, alone / n, slack))
     is_patchy = _is_rare(patchiness, 1, _PATCHY)
     # Under another gain, the nearest by distance may be any pattern of the right brightness.
-    is_patchy |= not family.is_binary and sx < _LEAST_GAIN * xx
+    # Flipped cells lower the gain too, but unlike fading they leave the probe its contrast.
+    is_flipped = family.is_binary or (family.has_two_values and ss > _LEAST_GAIN * xx)
+    is_patchy |= not is_flipped and sx < _LEAST_GAIN * xx
     is_noise = not (is_patchy or _is_rare(only_y, 2, _BY_NOISE))
     is_noise &= _is_rare(only_x, family.patterns, _CLEARLY)
     # Heavy noise hides such a gain. Patches too faint to pay for a search still forbid the claim.

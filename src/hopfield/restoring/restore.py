@@ -14,6 +14,7 @@ from hopfield.core.options import one_of, real_number
 from hopfield.core.rows import signs_beyond
 from hopfield.core.runs import INVERSE, LIMIT, MIXTURE, STORED, Chunk, Columns
 from hopfield.core.threads import cached, check_interrupt, in_chunks
+from hopfield.patterns.coding import is_binary
 from hopfield.patterns.stored import Patterns
 from hopfield.restoring.aligner import Aligner
 from hopfield.restoring.alignment import Alignment, LinedUp
@@ -160,8 +161,8 @@ class Restorer:
             doubt = self._weighed(cells, found["closest"], found["rival"], self._family)["doubt"]
             for row in np.flatnonzero(doubt):
                 if lined := self._lined_up(cells[row], found["closest"][row], align == "keypoints"):
-                    is_binary = isinstance(self._index, BitIndex)
-                    again = signs_beyond(lined.cells) if is_binary else lined.cells
+                    has_bits = isinstance(self._index, BitIndex)
+                    again = signs_beyond(lined.cells) if has_bits else lined.cells
                     ranking.put(slice(row, row + 1), self._index.ranked(again[None], count))
         return ranking
 
@@ -206,8 +207,10 @@ class Restorer:
         near, rows = np.unique(first.neighbours(cells, 3), return_index=True, axis=0)
         rows, near = rows[near[:, 1] >= 0], near[near[:, 1] >= 0]
         leaders, rivals = near[:, 1], np.where(near[:, 2] < 0, near[:, 1], near[:, 2])
-        found = self._weighed(cells[rows], leaders.copy(), rivals, family._replace(patterns=count))
+        family = family._replace(patterns=count, has_two_values=is_binary(cells))
+        found = self._weighed(cells[rows], leaders.copy(), rivals, family)
         return {
+            "has_two_values": family.has_two_values,
             "strangers": Strangers.of(found["score"][leaders != rivals]),
             "trusts_noise": bool(np.sum(found["p_value"] <= LEVEL) <= LEVEL * len(rows)),
             "spacing": float(np.median(found["mean_square"])) if len(rows) else 0.0,

@@ -229,6 +229,9 @@ def _over_white(levels: Array) -> Array:
     if opacity.min() == full:
         return colours
     darkness = (full - colours).astype(np.uint32) * opacity
+    if not darkness.any():
+        # A white drawing would vanish, so it is read as ink.
+        return np.asarray(full - opacity, levels.dtype)
     return np.asarray(full - (darkness + full // 2) // full, levels.dtype)
 
 

@@ -101,7 +101,7 @@ def find_slacks(weights: Matrix, biases: Floats) -> tuple[Array, Floats]:
         places.append(following[places[-1]])
     digits = np.column_stack(places)
     digits = digits[(digits < 0).sum(axis=1).argsort(kind="stable")]
-    coupled = sparse.tril(weights[digits[:, 0]][:, digits[:, 0]]).nonzero()[0]
+    coupled = sparse.tril(sparse.coo_array(weights[digits[:, 0]][:, digits[:, 0]])).nonzero()[0]
     digits = np.delete(digits, coupled, axis=0)
     return digits, penalties[digits[:, 0]]
 
