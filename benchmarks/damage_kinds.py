@@ -273,7 +273,7 @@ VIEWS = {
     "Screenshot": screenshot,
     "From aside": from_aside,
 }
-SET_ASIDE = "Scribble", "Blurred JPEG", "Askew", "Sepia", "Quarter turn", "Screenshot"
+SET_ASIDE = "Scribble", "Blurred JPEG", "Askew", "Sepia", "Quarter turn"
 """The kinds on which no method was chosen."""
 
 

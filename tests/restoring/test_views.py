@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import hopfield as hf
 from benchmarks import damage_kinds as kinds
@@ -83,6 +83,18 @@ def test_keypoints_find_a_known_crop_and_turn(photographs):
     assert (cropped.index, round(cropped.alignment.zoom, 1)) == (2, 2)
     plain = memory.recall(photographs[8:], align=True)
     assert memory.recall(photographs[8:]).verdict() == plain.verdict()
+
+
+def test_keypoints_find_a_picture_on_a_page_that_has_stronger_ones(photographs):
+    memory, page = (
+        hf.store(photographs[:8], align="keypoints"),
+        Image.new("RGB", (160, 160), "white"),
+    )
+    for top in range(0, 160, 12):
+        ImageDraw.Draw(page).text((2, top), "the quick brown fox jumps over a lazy dog", "black")
+    page.paste(Image.fromarray(photographs[2]).resize((96, 96)), (30, 40))
+    out = memory.recall(np.asarray(page))
+    assert (out.index, round(out.alignment.zoom, 1)) == (2, 0.6)
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-100, 0), (1e100, 0), (1.0, 1e10)])

@@ -36,6 +36,8 @@ class Descent:
                 self._relax(relaxation, (unknown := states == 0).any(axis=1), unknown)
             self._relax(relaxation, ~self._arrived, free)
             self._graded, self._goal_energy = self.batch.sweeps.copy(), relaxation.energy
+            if self._arrived.all():
+                return
         self._refresh()
         if partial and relaxation is None and plan.kind.fills_first:
             unknown = states == 0
@@ -67,6 +69,8 @@ class Descent:
 
     def energies(self) -> Floats:
         """The energy of each probe's present state."""
+        if self._arrived.all():
+            return np.full(len(self._arrived), self._goal_energy)
         energies = self.landscape.energies(self.batch.states, self.batch.caches)
         energies[self._arrived] = self._goal_energy
         return energies

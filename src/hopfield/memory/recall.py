@@ -174,7 +174,7 @@ class Snapshot:
             return _strangers(probes)
         restorer = self.restorer(probes.cued)
         is_restored = restorer.applies(restoring)
-        if rng is not None:
+        if not (rng is None or (isinstance(rng, int) and rng >= 0)):
             generator(rng)  # A bad one is refused even by a run that draws nothing.
         streams = partial(new_streams, self.rng if rng is None else rng)
         run, size = self.model.runner(

@@ -16,7 +16,10 @@ from hopfield.search.space import Space
 _SIDES = 256, 640
 """A picture is scaled until its longer side is within these: small ones have too few keypoints."""
 _MOST = 400
-"""Keypoints in a picture, which keeps its part of the index to 55 kB."""
+"""Keypoints in a stored picture, which keeps its part of the index to 55 kB.
+
+A probe keeps all of its own, since the strongest may belong to whatever surrounds the picture.
+"""
 _RATIO = 0.8
 """Lowe's: a match is kept if it is this much nearer than the next."""
 _COMPARED, _FEWEST_MATCHES = 5, 5
@@ -70,7 +73,7 @@ def keypoints_of(patterns: Patterns, kept: Kept) -> Keypoints:
         for index in range(len(found.ends), len(patterns)):
             check_interrupt()
             picture = patterns.numbers(slice(index, index + 1)).reshape(*patterns.shape[:2], -1)
-            points, descriptors = _detected(picture)
+            points, descriptors = _detected(picture, _MOST)
             end = np.array([len(found.points) + len(points)])
             found = Keypoints(*map(grown, found, (points, descriptors, end)))
         return found
@@ -98,15 +101,15 @@ def _zoom(picture: Array) -> float:
     return float(np.clip(side := max(picture.shape[:2]), *_SIDES) / side)
 
 
-def _detected(picture: Array) -> tuple[Array, Array]:
-    """The strongest keypoints: their (column, row) from the centre, and their descriptors."""
+def _detected(picture: Array, most: int = 0) -> tuple[Array, Array]:
+    """Any `most` of the strongest keypoints: their (column, row) from the centre, and their descriptors."""
     cv2, zoom, grey = opencv(), _zoom(picture), picture.mean(axis=2, dtype=float)
     grey = np.nan_to_num(grey - np.nanmean(grey))
     grey = (grey / (np.ptp(grey) or 1)).astype(np.float32)
     how = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
     grey = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=how)
     levels = cv2.normalize(grey, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
-    sift = cv2.SIFT_create(_MOST, enable_precise_upscale=True)
+    sift = cv2.SIFT_create(most, enable_precise_upscale=True)
     found, descriptors = sift.detectAndCompute(levels, None)
     points = (np.reshape([each.pt for each in found], (-1, 2)) + 0.5) / zoom
     points -= np.array(picture.shape[1::-1]) / 2
