@@ -49,7 +49,7 @@ class Work:
 
 WORKS = [
     Work("Pooling a bag of 10,000", "Pooling", (1, 10_000, 128)),
-    Work("The same, of width 512", "Pooling", (1, 10_000, 512), 12),
+    Work("The same, of width 512", "Pooling", (1, 10_000, 512)),
     Work("Lookup, 32 x 8 queries in 10,000 patterns, 1 head", "Lookup", (32, 8, 128), heads=1),
     Work("Association, 32 x 256", "Association", (32, 256, 128)),
     Work("Association, 8 x 256, 4 steps", "Association", (8, 256, 128), steps=4),
