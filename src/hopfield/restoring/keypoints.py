@@ -102,7 +102,7 @@ def _zoom(picture: Array) -> float:
 
 
 def _detected(picture: Array, most: int = 0) -> tuple[Array, Array]:
-    """Any `most` of the strongest keypoints: their (column, row) from the centre, and their descriptors."""
+    """(Column, row) from the centre, and descriptor, of the `most` strongest keypoints, or all."""
     cv2, zoom, grey = opencv(), _zoom(picture), picture.mean(axis=2, dtype=float)
     grey = np.nan_to_num(grey - np.nanmean(grey))
     grey = (grey / (np.ptp(grey) or 1)).astype(np.float32)
