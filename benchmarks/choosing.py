@@ -14,12 +14,8 @@ SIZE = 400
 PROBES = 100
 COUNTS = [2, 5, 10, 20, 30, 40, 50, 60, 80, 100, 120, 160, 200, 240, 280, 320, 360, 400]
 COUNTS += [480, 560, 720, 1000, 2000, 5000]
-REFERENCE_BASINS = {
-    "hebb": {0.1: 0.36, 0.2: None},
-    "storkey": {0.1: 0.23, 0.2: 0.41, 0.3: 0.60, 0.4: 0.78},
-    "projection": {0.1: 0.23, 0.2: 0.40, 0.3: 0.55, 0.4: 0.68, 0.6: 0.87},
-    "mpf": {0.1: 0.22, 0.2: 0.39, 0.3: 0.53, 0.4: 0.67, 0.6: 0.82},
-}
+LOADS = [0.1, 0.2, 0.3, 0.4, 0.6]
+HIGHEST_LOAD = {"hebb": 0.2, "storkey": 0.4, "projection": 0.6, "mpf": 0.6}
 
 _trained = {}
 
@@ -133,17 +129,16 @@ def row(choice, digits):
     )
 
 
-def basin_row(rule, reference):
-    cells = dict.fromkeys(REFERENCE_BASINS["mpf"], "")
-    for load, expected in reference.items():
+def basin_row(rule, highest):
+    cells = dict.fromkeys(LOADS, "")
+    for load in LOADS[: LOADS.index(highest) + 1]:
         # Every pattern is probed, since Storkey's rule holds the late ones best.
         count = round(load * SIZE)
         scan = hf.experiments.basins(
             SIZE, load, rule=rule, trials=800 // count, probes=count, jobs=1
         )
         start = 1 - 2 * scan.halfway["noise"][0]
-        ours = "fails" if np.isnan(start) else f"{start:.2f}"
-        cells[load] = f"{ours} ({'fails' if expected is None else f'{expected:.2f}'})"
+        cells[load] = "fails" if np.isnan(start) else f"{start:.2f}"
     return f"`{rule}`", *cells.values()
 
 
@@ -153,7 +148,7 @@ def report():
     digits = (mnist()[0] > 127).reshape(-1, 28 * 28)
     header = ["Memory", "Choose it for", "Holds", "Repairs", "Repairs digits"]
     header += ["Basin at 40", "Basin at 160", "Trains 160 in"]
-    basins = [basin_row(*entry) for entry in REFERENCE_BASINS.items()]
+    basins = [basin_row(*entry) for entry in HIGHEST_LOAD.items()]
     return f"""{table(header, [row(choice, digits) for choice in choices()])}
 
 Patterns are random, of {SIZE} cells, or MNIST digits of 784; a memory of pairs gives each a random
@@ -162,8 +157,8 @@ from {PROBES} probes at each of {len(COUNTS)} counts, and *Repairs* is the same 
 flipped. A *basin* is the share of flipped cells from which half of the probes come back exactly,
 with 40 or 160 patterns stored. Training is on one thread.
 
-{table(["Rule", *(f"Load {load}" for load in REFERENCE_BASINS["mpf"])], basins)}
+{table(["Rule", *(f"Load {load}" for load in LOADS)], basins)}
 
 This is the starting overlap from which half of the probes end at an overlap of 0.95 or more, under
-`"async"` with {SIZE} units; lower is better. In brackets is the reference value.
+`"async"` with {SIZE} units; lower is better.
 """

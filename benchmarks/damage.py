@@ -198,8 +198,9 @@ def drawings():
     named = memory.recall([freehand(letter, rng) for letter in wanted], rng=0).label == wanted
     lines = [drawn([rng.uniform(2, 30, (turns, 2))], rng) for turns in rng.integers(5, 15, 200)]
     return (
-        f"Of {len(wanted)} freehand capitals, {named.mean():.0%} are named rightly. Of "
-        f"{len(lines)} scribbles, {np.mean(memory.recall(lines, rng=0).index >= 0):.0%} are named."
+        f"Of {len(wanted)} simulated freehand capitals, {named.mean():.0%} are named rightly. "
+        f"Of {len(lines)} scribbles, {np.mean(memory.recall(lines, rng=0).index >= 0):.0%} "
+        "are named."
     )
 
 
