@@ -259,7 +259,7 @@ class Transitions:
         # No field passes count x size, and narrow sums fill more vector lanes.
         dtype = np.int16 if count * size < 2**15 else np.int32
         bits, zeros = np.empty((2, words), np.uint64), np.zeros((1, size), np.int8)
-        work = bits, zeros, np.empty(count, dtype), np.empty(size, dtype)
+        work = bits, zeros, np.empty((1, count), dtype), np.empty((1, size), dtype)
         turns, at_once = len(cues) * steps, _PRODUCTS_AT_ONCE // ((count + 64) * size) + 1
         for part in interruptible_slices(turns, at_once):
             _play(
@@ -291,12 +291,12 @@ def _play(
             pack_state(state, on, known)
         cells = bits_set(known)
         for index in range(len(sources)):
-            overlaps[index] = cells - 2 * known_distance(sources[index], on, known)
-        blend(targets, overlaps[None], zeros, fields[None])
+            overlaps[0, index] = cells - 2 * known_distance(sources[index], on, known)
+        blend(targets, overlaps, zeros, fields)
         # At a field of 0 a unit keeps its state, or if that is unknown goes off.
         for unit in range(len(state)):
-            moves = free[row, unit] & (fields[unit] != 0)
-            is_on = (moves & (fields[unit] > 0)) | ((not moves) & (state[unit] > 0))
+            moves = free[row, unit] & (fields[0, unit] != 0)
+            is_on = (moves & (fields[0, unit] > 0)) | ((not moves) & (state[unit] > 0))
             state[unit] = 1 if is_on else -1
         pack_state(state, on, known)
         for word in range(len(on)):
